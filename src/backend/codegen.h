@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backend/sync_point.h"
+#include "ir/unit.h"
+
+namespace tusk::backend {
+
+// Compiled code's convention: it is entered by a native call, on a stack aligned as for C, with its
+// PHP frame in r14. It keeps r14 and rsp, may change every other register, and returns a WordPair.
+
+// Where code and data will live. All of it lies within 2 GB of each other and of the stubs.
+struct Placement {
+  std::span<uint8_t> hot;  // The free room of each area; nothing is written there.
+  std::span<uint8_t> cold;
+  std::span<uint8_t> data;  // Read-only for compiled code: sync records, constants, jump tables.
+};
+
+// The addresses of the routines that all translations share.
+struct Stubs {
+  const void* exit = nullptr;
+  // Each of these has a second form, at index 1, that also keeps the XMM registers.
+  const void* slowCall[2] = {};
+  const void* resolve[2] = {};
+  const void* release[2] = {};
+  const void* freeString[2] = {};
+};
+
+struct StubCode {
+  std::vector<uint8_t> bytes;
+  Stubs stubs;
+};
+
+// Assembles the stubs to be copied to `address`.
+StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers);
+
+// From here to the next mark in the same area, the code came from this Instr::origin.
+struct OriginMark {
+  const uint8_t* address;
+  uint32_t origin;
+};
+
+// Bytes to be copied to the start of each of the Placement's spans.
+struct MachineCode {
+  std::vector<uint8_t> hot;
+  std::vector<uint8_t> cold;
+  std::vector<uint8_t> data;
+  const uint8_t* entry = nullptr;
+  std::vector<OriginMark> origins;
+};
+
+struct CodegenOptions {
+  bool verify = false;                                 // Checks the register allocation.
+  std::function<void(std::string_view phase)> afterPhase;  // For timers. May be empty.
+};
+
+// Lowers, allocates registers and assembles. Empty if the result does not fit the placement.
+// Throws std::runtime_error if the unit is past a limit of the back end.
+std::optional<MachineCode> generateCode(ir::Unit& unit, const Placement& placement,
+                                        const Stubs& stubs, const CodegenOptions& options);
+
+// One line an instruction, for code that runs at `address`.
+std::string disassemble(std::span<const uint8_t> code, const uint8_t* address);
+
+}  // namespace tusk::backend
