@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Paths and package installation, for the scripts that source this file.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # Read by the scripts that source this file.
+build=$root/build
+readonly KNOWN_VERSIONS=(8.2 8.5)
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local package missing=()
+  command -v dpkg-query >/dev/null || fail "this script needs Debian's packages: $*"
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  as_root "${apt[@]}" update </dev/null >&2
+  as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# Prints the PHP versions that scripts/build has set up, one a line.
+built_versions() {
+  local version
+  for version in "${KNOWN_VERSIONS[@]}"; do
+    if [[ -x $build/$version/php ]]; then echo "$version"; fi
+  done
+}
