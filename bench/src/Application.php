@@ -1,0 +1,36 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Bench;
+
+/** An application's instance in the scratch directory, with its database server if it has one. */
+final class Application
+{
+    public readonly string $instance;
+    /** @var array<string, mixed> */
+    public readonly array $specification;
+    private ?Process $service = null;
+
+    public function __construct(Workload $workload, Options $options)
+    {
+        $this->instance = realpath($options->scratch) . "/$workload->name";
+        $this->specification = $workload->specification();
+        if (!is_file("$this->instance/ready")) {
+            (new Process(['rm', '-rf', $this->instance], $options->timeout))->wait();
+            if ((new Process(["$workload->path/setup", $this->instance], $options->timeout))->wait() !== 0) {
+                throw new \RuntimeException('setup failed');
+            }
+        }
+        if (isset($this->specification['service'])) {
+            $command = ["$workload->path/{$this->specification['service']}", $this->instance];
+            $this->service = new Process($command, $options->timeout);
+            fclose($this->service->connect("$this->instance/{$this->specification['socket']}"));
+        }
+    }
+
+    public function stop(): void
+    {
+        $this->service?->stop();
+    }
+}

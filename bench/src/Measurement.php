@@ -1,0 +1,102 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Bench;
+
+/** The times of all contenders on one workload. */
+final class Measurement implements \JsonSerializable
+{
+    private const SCRIPT_WARMUP = 5;
+    private const APPLICATION_WARMUP = 15;
+
+    /** @var array<string, list<float>> CPU milliseconds by label, warm-up included */
+    private array $times = [];
+    private ?string $checksum = null;
+
+    private function __construct(public readonly Workload $workload, private readonly int $warmup)
+    {
+    }
+
+    /**
+     * @param list<Contender> $contenders
+     * @throws \RuntimeException if one crashes or disagrees with the others
+     */
+    public static function take(Workload $workload, array $contenders, Options $options): self
+    {
+        $app = $workload->isApplication() ? new Application($workload, $options) : null;
+        $measurement = new self($workload, $options->warmup ?? ($app ? self::APPLICATION_WARMUP : self::SCRIPT_WARMUP));
+        $runners = [];
+        try {
+            foreach ($contenders as $contender) {
+                $runners[$contender->label] = $runner = $app
+                    ? new ApplicationRunner($contender, $app, $options->timeout)
+                    : new ScriptRunner($contender, $workload, $options);
+                $contender->checkEngine($runner->engine());
+            }
+            $measurement->takeTurns($runners, $options->rounds);
+            return $measurement;
+        } finally {
+            array_walk($runners, fn(Runner $runner) => $runner->stop());
+            $app?->stop();
+        }
+    }
+
+    public function milliseconds(string $label): float
+    {
+        return self::median($this->timed($label));
+    }
+
+    /** A shared machine's speed drifts from second to second, so only neighbours in time are compared. */
+    public function speedUp(string $label, string $baseline): float
+    {
+        return self::median(array_map(fdiv(...), $this->timed($baseline), $this->timed($label)));
+    }
+
+    /** @return array<string, mixed> */
+    public function jsonSerialize(): array
+    {
+        $contenders = [];
+        foreach ($this->times as $label => $times) {
+            $contenders[$label] = ['median_ms' => $this->milliseconds($label)];
+            foreach (array_intersect([Contender::INTERPRETER, Contender::PEER], array_keys($this->times)) as $base) {
+                $contenders[$label]["over_$base"] = $this->speedUp($label, $base);
+            }
+            $contenders[$label]['warmup_ms'] = array_slice($times, 0, $this->warmup);
+            $contenders[$label]['timed_ms'] = $this->timed($label);
+        }
+        return ['checksum' => $this->checksum, 'contenders' => $contenders];
+    }
+
+    /**
+     * One iteration each, in alternating order, so that a noisy moment hits all alike.
+     *
+     * @param array<string, Runner> $runners
+     */
+    private function takeTurns(array $runners, int $rounds): void
+    {
+        for ($round = 0; $round < $this->warmup + $rounds; $round++) {
+            foreach ($round % 2 ? array_reverse($runners) : $runners as $label => $runner) {
+                [$this->times[$label][], $checksum] = $runner->iterate();
+                $this->checksum ??= $checksum;
+                if ($checksum !== $this->checksum) {
+                    throw new \RuntimeException("$label gave $checksum in iteration $round, not $this->checksum");
+                }
+            }
+        }
+    }
+
+    /** @return list<float> */
+    private function timed(string $label): array
+    {
+        return array_slice($this->times[$label], $this->warmup);
+    }
+
+    /** @param list<float> $values */
+    private static function median(array $values): float
+    {
+        sort($values);
+        $last = count($values) - 1;
+        return ($values[$last >> 1] + $values[($last + 1) >> 1]) / 2;
+    }
+}

@@ -1,0 +1,124 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Bench;
+
+use InvalidArgumentException;
+
+/** The command line of bench/run. */
+final class Options
+{
+    public const USAGE = <<<'TEXT'
+        usage: bench/run [OPTION]... [WORKLOAD]...
+          WORKLOAD            a group (kernels, libraries, apps) or one workload (nbody); default: all
+          --php=VERSION       8.2 or 8.5; may be repeated (default: each one that is built)
+          --rounds=N          timed iterations (default 11)
+          --warmup=N          untimed iterations (default 5; 15 for applications)
+          --variant=LABEL:OPTIONS
+                              one more Tusk column, as in --variant='live:-d tusk.mode=live'
+          --without=LABEL     leave out the column "jit" or "tusk"
+          --json=FILE         also write the ratios, checksums and every iteration's time
+          --timeout=SECONDS   longest life of one process (default 600)
+          --scratch=DIR       where applications are set up and kept between runs
+          --no-build          measure build/ as it is
+        TEXT;
+    private const VERSIONS = ['8.2', '8.5'];
+
+    /** @var list<Workload> */
+    public array $workloads = [];
+    /** @var list<string> */
+    public array $chosenVersions = [];
+    /** @var array<string, list<string>> Tusk's extra PHP options by label */
+    public array $variants = [Contender::TUSK => []];
+    public bool $withPeer = true;
+    public int $rounds = 11;
+    public ?int $warmup = null;
+    public int $timeout = 600;
+    public ?string $json = null;
+    public string $scratch;
+    public bool $build = true;
+    public bool $help = false;
+    /** Only print the packages and builds that the run needs. */
+    public bool $onlyNeeds = false;
+
+    /** @param list<string> $arguments */
+    public function __construct(array $arguments)
+    {
+        $this->scratch = sys_get_temp_dir() . '/tusk-bench-' . posix_getuid();
+        $names = [];
+        foreach ($arguments as $argument) {
+            if (str_starts_with($argument, '-')) {
+                $this->set(...explode('=', $argument, 2));
+            } else {
+                $names[] = $argument;
+            }
+        }
+        $this->workloads = Workload::select($names);
+    }
+
+    /** @return list<string> */
+    public function versions(): array
+    {
+        $isBuilt = fn(string $version): bool => is_file(Contender::buildDirectory($version) . '/php');
+        return $this->chosenVersions ?: (array_values(array_filter(self::VERSIONS, $isBuilt)) ?: [self::VERSIONS[0]]);
+    }
+
+    private function set(string $name, string $value = ''): void
+    {
+        match ($name) {
+            '--php' => $this->chosenVersions[] = self::oneOf($name, $value, self::VERSIONS),
+            '--rounds' => $this->rounds = self::number($name, $value, 1),
+            '--warmup' => $this->warmup = self::number($name, $value, 0),
+            '--timeout' => $this->timeout = self::number($name, $value, 1),
+            '--variant' => $this->addVariant($value),
+            '--without' => $this->leaveOut(self::oneOf($name, $value, [Contender::PEER, Contender::TUSK])),
+            '--json' => $this->json = self::path($name, $value),
+            '--scratch' => $this->scratch = self::path($name, $value),
+            '--no-build' => $this->build = false,
+            '--help' => $this->help = true,
+            '--needs' => $this->onlyNeeds = true,
+            default => throw new InvalidArgumentException("unknown option $name"),
+        };
+    }
+
+    private function addVariant(string $value): void
+    {
+        if (!preg_match('/^([a-z][\w.+-]*):(.*)$/i', $value, $match)) {
+            throw new InvalidArgumentException('--variant takes LABEL:OPTIONS');
+        }
+        if (isset($this->variants[$match[1]]) || in_array($match[1], [Contender::INTERPRETER, Contender::PEER])) {
+            throw new InvalidArgumentException("the label $match[1] is taken");
+        }
+        $this->variants[$match[1]] = preg_split('/\s+/', $match[2], flags: PREG_SPLIT_NO_EMPTY);
+    }
+
+    private function leaveOut(string $label): void
+    {
+        $this->withPeer = $this->withPeer && $label !== Contender::PEER;
+        unset($this->variants[$label]);
+    }
+
+    /** @param list<string> $choices */
+    private static function oneOf(string $name, string $value, array $choices): string
+    {
+        return in_array($value, $choices, true)
+            ? $value
+            : throw new InvalidArgumentException("$name takes " . implode(' or ', $choices));
+    }
+
+    private static function number(string $name, string $value, int $least): int
+    {
+        return filter_var($value, FILTER_VALIDATE_INT, [
+            'options' => ['min_range' => $least],
+            'flags' => FILTER_NULL_ON_FAILURE,
+        ]) ?? throw new InvalidArgumentException("$name takes a whole number, at least $least");
+    }
+
+    private static function path(string $name, string $value): string
+    {
+        return $value !== '' && is_dir(dirname($value))
+            ? $value
+            : throw new InvalidArgumentException("$name takes a path in a directory that exists");
+    }
+}
