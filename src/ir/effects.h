@@ -76,6 +76,14 @@ inline Location locationOf(const Instr& access) {
           access.is(Op::Load) ? access.reads : access.writes};
 }
 
+// Whether a load needs no guard. A small constant is a payload that a guard would show to be no
+// pointer at all.
+inline bool isAlwaysReadable(const Location& location) {
+  constexpr int64_t kLowestAddress = 0x10000;
+  return location.base->is(Op::FramePointer) ||
+         (location.base->isConst() && location.base->imm >= kLowestAddress);
+}
+
 // Whether the classes are exactly one of those whose base is always the start of a structure.
 constexpr bool isStructured(AliasSet classes) {
   return (classes & alias::Structured) != 0 && (classes & (classes - 1)) == 0;

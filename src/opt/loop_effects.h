@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/cfg.h"
+#include "ir/effects.h"
+
+namespace tusk::opt {
+
+// What a loop, with the loops inside it, may do.
+struct LoopEffects {
+  // The first few stores. The rest count among the writes.
+  std::vector<const ir::Instr*> stores;
+  ir::AliasSet writes = 0;
+  ir::AliasSet hotWrites = 0;
+  bool mayFree = false;    // Anything but strings.
+  bool mayRunPhp = false;  // Other than through a CheckRoot.
+  bool hasHotPhpCall = false;
+  bool protectsLoads = false;
+
+  bool mayWrite(const ir::Location& location) const;
+};
+
+// Indexed like the forest's loops.
+std::vector<LoopEffects> effectsOfLoops(const ir::LoopForest& forest);
+
+}  // namespace tusk::opt
