@@ -2,8 +2,9 @@
 # Paths and package installation, for the scripts that source this file.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# shellcheck disable=SC2034 # Read by the scripts that source this file.
 build=$root/build
+# Outside the clone, so that every clone shares one download.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/tusk
 readonly KNOWN_VERSIONS=(8.2 8.5)
 
 fail() {
@@ -39,4 +40,26 @@ built_versions() {
   for version in "${KNOWN_VERSIONS[@]}"; do
     if [[ -x $build/$version/php ]]; then echo "$version"; fi
   done
+}
+
+# Prints the PHP versions to test: TUSK_PHP, or else all that are built.
+tested_versions() {
+  if [[ -n ${TUSK_PHP:-} ]]; then echo "$TUSK_PHP"; else built_versions; fi
+}
+
+# Prints the path of Debian's xdebug.so for PHP 8.2. The package is only unpacked, because
+# installing it would switch Xdebug on for every PHP program on the machine.
+fetch_xdebug() {
+  local directory=$cache/xdebug scratch
+  if [[ ! -d $directory ]]; then
+    mkdir -p "$cache"
+    scratch=$(mktemp -d "$cache/download.XXXXXX")
+    (
+      cd "$scratch" || exit
+      apt-get -qq download php8.2-xdebug || { as_root apt-get -qq update && apt-get -qq download php8.2-xdebug; }
+    ) >&2 && dpkg-deb --extract "$scratch"/*.deb "$scratch/files" && mv -T "$scratch/files" "$directory"
+    rm -rf "$scratch"
+  fi
+  [[ -d $directory ]] || fail "cannot download php8.2-xdebug"
+  find "$directory" -name xdebug.so
 }
