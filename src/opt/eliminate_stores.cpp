@@ -16,6 +16,8 @@ using namespace ir;
 
 constexpr size_t kMaxLocations = 32;
 constexpr size_t kMaxExitsPerStore = 12;
+// The runtime writes back only payloads and tags.
+constexpr int kNarrowestWriteback = 4;
 
 struct Overwrite {
   Location location;
@@ -121,7 +123,8 @@ class StoreEliminator {
     const auto later = std::ranges::find_if(future_.overwrites, [&](const Overwrite& overwrite) {
       return overwrite.location.covers(location) && overwrite.location.classes == location.classes;
     });
-    const bool isDead = isTracked && later != future_.overwrites.end();
+    const bool isDead = isTracked && later != future_.overwrites.end() &&
+                        (location.bytes >= kNarrowestWriteback || !future_.hasExitBefore(*later));
     if (isDead) {
       for (Instr* exit : std::span{future_.exits}.subspan(later->laterExits))
         sinkInto(*exit, store);

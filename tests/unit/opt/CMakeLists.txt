@@ -1,4 +1,4 @@
-add_executable(opt_tests text_cases_test.cpp)
+add_executable(opt_tests differential_test.cpp model_machine.cpp model_program.cpp text_cases_test.cpp)
 target_compile_options(opt_tests PRIVATE ${TUSK_WARNINGS})
 target_compile_definitions(opt_tests PRIVATE CASES_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(opt_tests PRIVATE tusk_opt GTest::gtest_main)
