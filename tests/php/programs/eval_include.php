@@ -1,0 +1,19 @@
+<?php
+// Code that is compiled at run time, shares the scope of its caller, and is freed again.
+require __DIR__ . '/probe.inc';
+
+const INCLUDED = __DIR__ . '/included.inc';
+class Host { private $secret = 'host'; public function run($step) { $total = 0; return [include INCLUDED, eval('return $this->secret . $total;')]; } }
+probe([
+    'include' => function ($step) { $total = 1; $result = include INCLUDED; return [$result, $total, $index]; }, 'in a method' => fn($step) => (new Host())->run($step),
+    'once' => fn($step) => include_once INCLUDED, 'missing' => fn($step) => $step === 1 ?: include __DIR__ . '/missing.inc',
+    'eval' => function ($step) { $n = 1; for ($i = 0; $i < 2; $i++) { eval('$n += $step; $made = $i;'); $n *= 2; } return [$n, $made]; },
+    'parse error' => fn($step) => eval($step === 1 ? 'return 1;' : 'return (;'),
+], [1], [0.5], ['x'], [PHP_INT_MAX]);
+// The allocator hands the same addresses to different code.
+for ($i = $sum = 0; $i < 60; $i++) {
+    $operator = '+-*'[$i % 3];
+    $sum += eval("for (\$j = 0, \$v = 1; \$j < 30; \$j++) { \$v = (\$v $operator $i) % 1009; } return \$v;");
+    $sum += (eval("return fn(\$x) => \$x $operator $i;"))(7);
+}
+var_dump($sum);

@@ -1,0 +1,15 @@
+<?php
+// instanceof and the questions about classes.
+require __DIR__ . '/probe.inc';
+
+interface Shape {} interface Round extends Shape {}
+abstract class Figure implements Shape { public function kin($o) { return [$o instanceof self, $o instanceof static]; } }
+class Square extends Figure {} class Circle extends Figure implements Round {} final class Dot extends Circle {} class Stranger {}
+class_alias('Circle', 'Ring');
+$referenced = new Dot();
+probe([
+    'class' => fn($o) => $o instanceof Circle, 'final' => fn($o) => $o instanceof Dot ? 'y' : 'n', 'interface' => fn($o) => [$o instanceof Shape, $o instanceof Round, $o instanceof Countable],
+    'alias' => fn($o) => [$o instanceof Ring, $o instanceof Undeclared], 'dynamic' => fn($o) => new Dot() instanceof $o, 'relative' => fn($o) => (new Circle())->kin($o),
+    'narrowing' => fn($o) => $o instanceof Figure ? ($o instanceof Circle ? ($o instanceof Dot ? 3 : 2) : 1) : 0,
+    'temporary' => fn($o) => [new Tracked() instanceof Shape, print('after ')], 'name' => fn($o) => [$o::class, get_class($o)],
+], [new Circle()], [new Square()], [new Dot()], [&$referenced], [new Stranger()], [new class extends Square implements Round {}], [new ArrayObject()], [fn() => 1], ['Circle'], [null], [[]]);

@@ -1,0 +1,50 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Tests;
+
+/** Each of programs/*.php must behave under Tusk, in every mode, as it does on the interpreter. */
+final class DifferentialTests
+{
+    public function __construct(private readonly Php $php, private readonly int $stressSeed)
+    {
+    }
+
+    /** @return iterable<string, \Closure> */
+    public function tests(): iterable
+    {
+        foreach (glob(dirname(__DIR__) . '/programs/*.php') as $program) {
+            if (version_compare($this->php->version, self::directive($program, 'Needs PHP') ?? '0', '<')) {
+                continue;
+            }
+            $name = basename($program, '.php');
+            yield "$name without opcache" => fn() => $this->compare($this->php, $program);
+            yield "$name with opcache" => fn() => $this->compare($this->php->withOpcache(), $program);
+        }
+    }
+
+    private function compare(Php $php, string $program): void
+    {
+        $reference = $php->run($program);
+        // A program that dies early would agree with itself, and test nothing.
+        $reference->expectStatus((int) self::directive($program, 'Exit status'));
+        $reference->expect($reference->stdout !== '', 'the program prints nothing');
+
+        foreach ([[], ["tusk.stress_exits=$this->stressSeed"]] as $stress) {
+            foreach ($stress ? [Mode::Eager, Mode::Profiled] : Mode::cases() as $mode) {
+                $outcome = $php->withTusk(...$mode->settings(), ...$stress)->run($program);
+                $outcome->expectSameAs($reference);
+                $kind = $mode->finalKind();
+                $outcome->expect($outcome->log->hasTranslationIn($program, $kind), "no $kind translation was made");
+                $outcome->expect($outcome->log->enteredCompiledCode(), 'no compiled code ran');
+            }
+        }
+    }
+
+    /** The value of a comment line such as "// Needs PHP: 8.5". */
+    private static function directive(string $program, string $name): ?string
+    {
+        return preg_match("~^// $name: (\S+)$~m", file_get_contents($program), $match) ? $match[1] : null;
+    }
+}

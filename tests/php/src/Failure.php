@@ -1,0 +1,9 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Tests;
+
+final class Failure extends \Exception
+{
+}

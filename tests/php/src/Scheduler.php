@@ -1,0 +1,38 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Tests;
+
+use Fiber;
+
+/** Runs several tests at once. A test is a Fiber that suspends while it waits for a process. */
+final class Scheduler
+{
+    private const POLL_MICROSECONDS = 2000;
+
+    /**
+     * @param array<string, \Closure> $tests
+     * @return int how many failed
+     */
+    public static function run(array $tests, int $jobs): int
+    {
+        $waiting = array_map(fn(\Closure $test): Fiber => new Fiber($test), $tests);
+        $failed = 0;
+        while ($waiting) {
+            foreach (array_slice($waiting, 0, $jobs) as $name => $fiber) {
+                try {
+                    $fiber->isStarted() ? $fiber->resume() : $fiber->start();
+                } catch (Failure $failure) {
+                    echo "FAILED $name: {$failure->getMessage()}\n";
+                    $failed++;
+                }
+                if ($fiber->isTerminated()) {
+                    unset($waiting[$name]);
+                }
+            }
+            usleep(self::POLL_MICROSECONDS);
+        }
+        return $failed;
+    }
+}
