@@ -64,7 +64,11 @@ class Machine {
   }
 
   Outcome run(const Block* block) {
-    while (block != nullptr) block = runBlock(*block);
+    constexpr int kMaxBlocks = 100000;
+    for (int count = 0; block != nullptr; ++count) {
+      if (count == kMaxBlocks) throw std::runtime_error{"the program does not end"};
+      block = runBlock(*block);
+    }
     return outcome_;
   }
 
