@@ -53,12 +53,14 @@ struct MachineCode {
   std::vector<uint8_t> cold;
   std::vector<uint8_t> data;
   const uint8_t* entry = nullptr;
-  std::vector<OriginMark> origins;
+  std::vector<OriginMark> origins;  // Those of the hot area, then those of the cold one.
+  uint32_t frameBytes = 0;          // Of native stack, below the return address.
 };
 
 struct CodegenOptions {
-  bool verify = false;                                 // Checks the register allocation.
+  bool verify = false;                                     // Checks the register allocation.
   std::function<void(std::string_view phase)> afterPhase;  // For timers. May be empty.
+  bool baselineProcessor = false;  // Uses nothing past SSE2, whatever the processor has.
 };
 
 // Lowers, allocates registers and assembles. Empty if the result does not fit the placement.

@@ -1,0 +1,139 @@
+#include <bit>
+
+#include "backend/x64/selection.h"
+
+namespace tusk::backend {
+namespace {
+
+using ir::Op;
+
+Opcode opcodeOf(Op op) {
+  switch (op) {
+#define SAME(name) \
+  case Op::name:   \
+    return Opcode::name;
+    SAME(Add)
+    SAME(Sub) SAME(Mul) SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked)
+        SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
+#undef SAME
+            default : return Opcode::FDiv;
+  }
+}
+
+bool commutes(const ir::Instr& instr) {
+  return instr.has(ir::Commutes) || instr.is(Op::FAdd) || instr.is(Op::FMul);
+}
+
+// Uses lea where it does the work of two instructions.
+bool selectAsLea(Selection& s, const ir::Instr& add) {
+  const ir::Instr* sum = &add;
+  int64_t offset = 0;
+  if (add.args[1]->isConst()) {
+    sum = add.args[0];
+    offset = add.args[1]->imm;
+    const bool small = offset > -(1 << 30) && offset < (1 << 30);
+    if (!small || !sum->is(Op::Add) || !s.hasOneUse(sum) || !s.isCheapToSink(sum)) return false;
+  }
+  if (sum->args[0]->isConst() || sum->args[1]->isConst()) return false;
+  const AddressPattern address = s.matchSum(*sum, offset);
+  if (address.scale == 1 && address.displacement == 0) return false;
+  s.emit(Opcode::Lea, s.result(&add), {s.memory(address)});
+  return true;
+}
+
+bool selectCheapMultiply(Selection& s, const ir::Instr& mul, const ir::Instr* value,
+                         int64_t factor) {
+  if (std::has_single_bit<uint64_t>(factor)) {
+    s.emit(Opcode::Shl, s.result(&mul),
+           {s.anywhere(value), Operand::constant(std::countr_zero<uint64_t>(factor))});
+    return true;
+  }
+  if (factor != 3 && factor != 5 && factor != 9) return false;
+  s.emit(Opcode::Lea, s.result(&mul), {s.memory({value, value, static_cast<uint8_t>(factor - 1)})});
+  return true;
+}
+
+bool selectZeroExtension(Selection& s, const ir::Instr& instr, const ir::Instr* value,
+                         int64_t mask) {
+  if (mask != UINT8_MAX && mask != UINT16_MAX && mask != UINT32_MAX) return false;
+  const ir::Width width = mask == UINT8_MAX    ? ir::Width::Bits8
+                          : mask == UINT16_MAX ? ir::Width::Bits16
+                                               : ir::Width::Bits32;
+  s.emit(Opcode::Load, s.result(&instr), {value->isConst() ? s.inRegister(value) : s.source(value)})
+      .width = width;
+  return true;
+}
+
+void selectShift(Selection& s, const ir::Instr& instr) {
+  const ir::Instr* count = instr.args[1];
+  const Opcode op = opcodeOf(instr.op);
+  if (count->isConst()) {
+    s.emit(op, s.result(&instr), {s.anywhere(instr.args[0]), Operand::constant(count->imm & 63)});
+  } else if (s.target.hasBmi2) {
+    s.emit(op, s.result(&instr), {s.registerOrSlot(instr.args[0]), s.inRegister(count)});
+  } else {
+    s.emit(op, s.result(&instr), {s.anywhere(instr.args[0]), s.anywhere(count)}).clobbers =
+        setOf(kRcx);
+  }
+}
+
+bool isSameAccess(const ir::Instr* load, const ir::Instr& store) {
+  return load != nullptr && load->args[0] == store.args[0] && load->imm == store.imm &&
+         ir::bytesOf(load->width) == ir::bytesOf(store.width);
+}
+
+Operand storedValue(Selection& s, const ir::Instr* value, ir::Width width) {
+  return isConstant(value) ? s.immediate(signExtend(value->imm, width)) : s.inRegister(value);
+}
+
+bool selectUpdateInPlace(Selection& s, const ir::Instr& store) {
+  const ir::Instr& update = *store.args[1];
+  const bool hasMemoryForm = update.is(Op::Add) || update.is(Op::Sub) || update.is(Op::And) ||
+                             update.is(Op::Or) || update.is(Op::Xor);
+  if (!hasMemoryForm || !s.hasOneUse(&update)) return false;
+  const ir::Instr* old = update.args[0];
+  const ir::Instr* change = update.args[1];
+  if (commutes(update) && isSameAccess(s.foldableLoad(change), store)) std::swap(old, change);
+  if (!isSameAccess(s.foldableLoad(old), store)) return false;
+  s.emit(opcodeOf(update.op), {s.memoryOf(store), storedValue(s, change, store.width)}).width =
+      store.width;
+  return true;
+}
+
+}  // namespace
+
+void selectArithmetic(Selection& s, const ir::Instr& instr) {
+  if (instr.is(Op::Shl) || instr.is(Op::Shr) || instr.is(Op::Sar)) return selectShift(s, instr);
+  if (instr.is(Op::Add) && selectAsLea(s, instr)) return;
+
+  const ir::Instr* left = instr.args[0];
+  const ir::Instr* right = instr.args[1];
+  if (commutes(instr) && !isConstant(right) && (isConstant(left) || s.foldableWordLoad(left))) {
+    std::swap(left, right);
+  }
+  if (right->isConst()) {
+    if (instr.is(Op::Mul) && selectCheapMultiply(s, instr, left, right->imm)) return;
+    if (instr.is(Op::And) && selectZeroExtension(s, instr, left, right->imm)) return;
+    if (instr.is(Op::Sub) && right->imm != INT64_MIN) {
+      s.emit(Opcode::Add, s.result(&instr), {s.anywhere(left), s.immediate(-right->imm)});
+      return;
+    }
+  }
+  Instruction& emitted =
+      s.emit(opcodeOf(instr.op), s.result(&instr), {s.anywhere(left), s.source(right)});
+  if (instr.state != nullptr) s.attachState(emitted);
+}
+
+void selectStore(Selection& s, const ir::Instr& store) {
+  if (selectUpdateInPlace(s, store)) return;
+  const ir::Instr* value = store.args[1];
+  const bool converts = value->is(Op::DoubleToBits) || value->is(Op::BitsToDouble);
+  if (converts && store.width == ir::Width::Bits64 &&
+      (value->is(Op::DoubleToBits) || s.hasOneUse(value))) {
+    value = value->args[0];
+  }
+  s.emit(Opcode::Store, {s.memoryOf(store), storedValue(s, value, store.width)}).width =
+      store.width;
+}
+
+}  // namespace tusk::backend

@@ -1,0 +1,261 @@
+#include "backend/x64/selection.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tusk::backend {
+namespace {
+
+using ir::Op;
+
+int64_t wrappingAdd(int64_t a, int64_t b) { return static_cast<uint64_t>(a) + b; }
+
+// What a value for which isOffsetOfOperand() holds adds to its operand.
+int64_t addendOf(const ir::Instr& instr) {
+  if (instr.is(Op::Add)) return instr.args[1]->imm;
+  return instr.is(Op::Sub) ? -static_cast<uint64_t>(instr.args[1]->imm) : 0;
+}
+
+bool addsConstant(const ir::Instr* value) {
+  return (value->is(Op::Add) || value->is(Op::Sub)) && value->args[1]->isConst();
+}
+
+// Leaves room to address a part of the word.
+bool fitsDisplacement(int64_t value) { return value >= INT32_MIN && value <= INT32_MAX - 8; }
+
+bool isScaling(const ir::Instr* value) {
+  return value->is(Op::Shl) && value->args[1]->isConst() && value->args[1]->imm >= 1 &&
+         value->args[1]->imm <= 3;
+}
+
+}  // namespace
+
+std::optional<int64_t> frameOffsetOf(const ir::Instr* value) {
+  constexpr int kDeepestChain = 4;  // Keeps selection linear on long chains of additions.
+  int64_t offset = 0;
+  for (int depth = 0; depth < kDeepestChain && addsConstant(value); ++depth) {
+    offset = wrappingAdd(offset, addendOf(*value));
+    value = value->args[0];
+  }
+  if (value->is(Op::FramePointer) && offset > INT32_MIN && offset <= INT32_MAX) return offset;
+  return std::nullopt;
+}
+
+int64_t signExtend(int64_t value, ir::Width width) {
+  const int unused = 64 - 8 * ir::bytesOf(width);
+  return (value << unused) >> unused;
+}
+
+Selection::Selection(Function& function, const Target& target, std::vector<Usage> usage)
+    : function{function},
+      target{target},
+      usage_{std::move(usage)},
+      valueOf_(usage_.size(), kNone),
+      indexInState_(usage_.size()) {}
+
+bool Selection::isCheapToSink(const ir::Instr* value) const {
+  return value->block == current_->block || current_->block->cold ||
+         current_->block->weight <= value->block->weight;
+}
+
+bool Selection::loadsAsDouble(const ir::Instr* value) const {
+  return value->is(Op::Load) && value->width == ir::Width::Bits64 && usage(value).asDouble != 0 &&
+         usage(value).asDouble == usage(value).count;
+}
+
+const ir::Instr* Selection::skipFreeConversion(const ir::Instr* value) const {
+  return value->is(Op::BitsToDouble) && loadsAsDouble(value->args[0]) ? value->args[0] : value;
+}
+
+const ir::Instr* Selection::foldableLoad(const ir::Instr* value) const {
+  const ir::Instr* load = skipFreeConversion(value);
+  const bool foldable = load->is(Op::Load) && hasOneUse(value) && hasOneUse(load) &&
+                        !isRequested(load) && usage(load).epoch == usage(current_).epoch;
+  return foldable ? load : nullptr;
+}
+
+const ir::Instr* Selection::foldableWordLoad(const ir::Instr* value) const {
+  const ir::Instr* load = foldableLoad(value);
+  return load != nullptr && load->width == ir::Width::Bits64 ? load : nullptr;
+}
+
+Value Selection::valueOf(const ir::Instr* value) {
+  value = skipFreeConversion(value);
+  Value& known = valueOf_[value->id];
+  if (known == kNone)
+    known = temporary(value->rep == ir::Rep::Double || loadsAsDouble(value)).value();
+  return known;
+}
+
+Operand Selection::temporary(bool isDouble) {
+  function.values.push_back({.isDouble = isDouble});
+  return Operand::variable(function.values.size() - 1);
+}
+
+Operand Selection::anywhere(const ir::Instr* value) {
+  if (isConstant(value)) return Operand::constant(value->imm);
+  if (const auto offset = frameOffsetOf(value)) return Operand::frame(*offset);
+  return Operand::variable(valueOf(value));
+}
+
+Operand Selection::inRegister(Operand operand, bool isDouble) {
+  if (operand.reg == kFramePointer) return operand;
+  if (!operand.isVariable()) {
+    const Operand copy = temporary(isDouble);
+    emit(Opcode::Move, copy, {operand});
+    operand = copy;
+  }
+  operand.demand = Demand::Register;
+  return operand;
+}
+
+Operand Selection::inRegister(const ir::Instr* value) {
+  return inRegister(anywhere(value), value->rep == ir::Rep::Double);
+}
+
+Operand Selection::registerOrSlot(const ir::Instr* value) {
+  const Operand operand = anywhere(value);
+  return operand.isVariable() ? operand : inRegister(operand, value->rep == ir::Rep::Double);
+}
+
+Operand Selection::immediate(int64_t constant) {
+  const Operand operand = Operand::constant(constant);
+  return fitsInt32(constant) ? operand : inRegister(operand);
+}
+
+Operand Selection::source(const ir::Instr* value, bool mayFoldLoad) {
+  if (value->isConst()) return immediate(value->imm);
+  if (value->is(Op::ConstDouble)) return Operand::constant(value->imm);  // Read from the data area.
+  const ir::Instr* load = mayFoldLoad ? foldableWordLoad(value) : nullptr;
+  return load != nullptr ? memoryOf(*load) : registerOrSlot(value);
+}
+
+AddressPattern Selection::matchSum(const ir::Instr& add, int64_t offset) const {
+  AddressPattern address{add.args[0], add.args[1], 1, offset};
+  if (isScaling(address.base) || frameOffsetOf(address.index)) {
+    std::swap(address.base, address.index);
+  }
+  if (isScaling(address.index) && isCheapToSink(address.index)) {
+    address.scale = 1 << address.index->args[1]->imm;
+    address.index = address.index->args[0];
+  }
+  const auto absorbConstant = [&](const ir::Instr*& part, int scale) {
+    if (!addsConstant(part) || !fitsInt32(addendOf(*part))) return;
+    const int64_t sum = address.displacement + addendOf(*part) * scale;
+    if (!fitsDisplacement(sum) || !(hasOneUse(part) || frameOffsetOf(part))) return;
+    address.displacement = sum;
+    part = part->args[0];
+  };
+  absorbConstant(address.base, 1);
+  absorbConstant(address.index, address.scale);
+  return address;
+}
+
+AddressPattern Selection::matchAddress(const ir::Instr* base, int64_t offset) const {
+  const auto onlyAddresses = [&](const ir::Instr* value) {
+    return usage(value).asAddress == usage(value).count;
+  };
+  if (!fitsDisplacement(offset)) return {.base = base, .displacement = offset};
+  if (const auto inFrame = frameOffsetOf(base); inFrame && fitsDisplacement(*inFrame + offset)) {
+    while (!base->is(Op::FramePointer)) base = base->args[0];
+    return {.base = base, .displacement = *inFrame + offset};
+  }
+  if (!onlyAddresses(base)) return {.base = base, .displacement = offset};
+  if (addsConstant(base) && fitsDisplacement(wrappingAdd(offset, addendOf(*base)))) {
+    offset += addendOf(*base);
+    base = base->args[0];
+    if (!hasOneUse(base)) return {.base = base, .displacement = offset};
+  }
+  if (base->is(Op::Add) && isCheapToSink(base)) return matchSum(*base, offset);
+  return {.base = base, .displacement = offset};
+}
+
+Operand Selection::memory(AddressPattern address) {
+  Operand base;
+  Operand index;
+  if (address.index != nullptr) index = inRegister(address.index);
+  if (address.base->isConst()) {
+    const int64_t absolute = wrappingAdd(address.base->imm, address.displacement);
+    const bool direct = fitsDisplacement(absolute) || (index.isAbsent() && target.isNear(absolute));
+    address.displacement = direct ? absolute : 0;
+    if (!direct) base = inRegister(Operand::constant(absolute));
+  } else if (fitsDisplacement(address.displacement)) {
+    base = inRegister(address.base);
+  } else {
+    base = inRegister(address.base);
+    index = inRegister(Operand::constant(std::exchange(address.displacement, 0)));
+  }
+  base_ = base;
+  index_ = index;
+  scale_ = address.scale;
+  return {.kind = Operand::Kind::Memory, .number = address.displacement};
+}
+
+Instruction& Selection::emit(Opcode op, std::span<const Operand> results,
+                             std::span<const Operand> inputs) {
+  std::vector<Operand>& operands = function.operands;
+  Instruction& instruction = function.instructions.emplace_back();
+  instruction.op = op;
+  instruction.origin = current_->origin;
+  instruction.firstOperand = operands.size();
+  instruction.resultCount = results.size();
+  instruction.inputCount = inputs.size();
+  for (const Operand& result : results) operands.push_back(result);
+  if (std::ranges::any_of(inputs, &Operand::isMemory)) {
+    instruction.addressCount = 2;
+    instruction.scale = scale_;
+    operands.push_back(base_);
+    operands.push_back(index_);
+  }
+  for (const Operand& input : inputs) operands.push_back(input);
+  return instruction;
+}
+
+Operand Selection::compute(Opcode op, std::initializer_list<Operand> inputs) {
+  const Operand result = temporary();
+  emit(op, result, inputs);
+  return result;
+}
+
+Term Selection::termOf(const ir::Instr* value, int64_t addend) {
+  while (isOffsetOfOperand(*value) && (!usage(value).live || frameOffsetOf(value))) {
+    addend = wrappingAdd(addend, addendOf(*value));
+    value = value->args[0];
+  }
+  if (isConstant(value)) return {Term::kZero, wrappingAdd(addend, value->imm)};
+  if (value->is(Op::FramePointer)) return {Term::kFrame, addend};
+  const Value variable = valueOf(value);
+  uint32_t& index = indexInState_[value->id];
+  if (index >= stateValues_.size() || stateValues_[index] != variable) {
+    index = stateValues_.size();
+    stateValues_.push_back(variable);
+  }
+  return {static_cast<int32_t>(index), addend};
+}
+
+void Selection::lowerState(const ir::State& state) {
+  std::vector<StateEntry>& entries = function.stateEntries;
+  const auto storeCount = static_cast<uint32_t>(state.stores.size());
+  const Range range{static_cast<uint32_t>(entries.size()),
+                    storeCount + static_cast<uint32_t>(state.retains.size())};
+  function.states.push_back({state.token, range, storeCount});
+  stateValues_.clear();
+  for (const ir::Writeback& store : state.stores) {
+    entries.push_back({termOf(store.base, store.offset), termOf(store.value, 0), store.width});
+  }
+  for (const ir::PendingRetain& retain : state.retains) {
+    entries.push_back({termOf(retain.payload, 0), termOf(retain.tag, 0), ir::Width::Bits64});
+  }
+}
+
+void Selection::attachState(Instruction& instruction) {
+  if (current_->state != lastState_) lowerState(*current_->state);
+  lastState_ = current_->state;
+  instruction.state = function.states.size() - 1;
+  instruction.observedCount = stateValues_.size();
+  for (Value value : stateValues_) {
+    function.operands.push_back(Operand::variable(value, Demand::Observed));
+  }
+}
+
+}  // namespace tusk::backend
