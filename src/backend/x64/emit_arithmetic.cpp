@@ -215,7 +215,10 @@ void emitDoubleUnary(Emitter& e, const Instruction& instruction) {
       return e.as.andps(xmm(to), xmm(kDoubleScratch));
     case Opcode::IntToDouble:
       e.loadConstant(to, 0);
-      return e.as.cvtsi2sd(xmm(to), *e.place(value));
+      if (isRegister(value.reg)) return e.as.cvtsi2sd(xmm(to), gpr(value.reg));
+      // Xbyak 6.68 encodes a memory operand of cvtsi2sd as 32 bits wide, whatever its size.
+      e.load(kScratch, value);
+      return e.as.cvtsi2sd(xmm(to), gpr(kScratch));
     default:
       return e.as.cvttsd2si(gpr(to), *e.place(value));
   }
