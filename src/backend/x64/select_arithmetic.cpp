@@ -13,7 +13,8 @@ Opcode opcodeOf(Op op) {
   case Op::name:   \
     return Opcode::name;
     SAME(Add)
-    SAME(Sub) SAME(Mul) SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked)
+    SAME(Sub)
+    SAME(Mul) SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked)
         SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
 #undef SAME
             default : return Opcode::FDiv;
