@@ -60,6 +60,8 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   # PHP's headers pun types freely, and PHP itself is built without strict aliasing.
   target_compile_options(${target} PRIVATE ${TUSK_WARNINGS} -fno-strict-aliasing -fno-plt)
   target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache)
+  target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
+    <optional> <ranges> <span> <unordered_map> <vector> src/zend/engine.h)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME tusk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${php_version})
 endforeach()

@@ -51,7 +51,20 @@ constexpr int bytesOf(Width width) {
 
 // Below and Above are unsigned. NoBits and AnyBits test the two operands' bitwise and.
 // Each condition stands beside its opposite.
-enum class Cond : uint8_t { Eq, Ne, Lt, Ge, Le, Gt, Below, AboveEq, BelowEq, Above, NoBits, AnyBits };
+enum class Cond : uint8_t {
+  Eq,
+  Ne,
+  Lt,
+  Ge,
+  Le,
+  Gt,
+  Below,
+  AboveEq,
+  BelowEq,
+  Above,
+  NoBits,
+  AnyBits
+};
 
 constexpr Cond oppositeOf(Cond cond) { return static_cast<Cond>(static_cast<int>(cond) ^ 1); }
 

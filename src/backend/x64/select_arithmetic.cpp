@@ -14,8 +14,9 @@ Opcode opcodeOf(Op op) {
     return Opcode::name;
     SAME(Add)
     SAME(Sub)
-    SAME(Mul) SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked)
-        SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
+    SAME(Mul)
+    SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked)
+        SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
 #undef SAME
             default : return Opcode::FDiv;
   }

@@ -1,0 +1,52 @@
+#include "cache/address_space.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+namespace tusk::cache {
+namespace {
+
+[[noreturn]] void fail(const char* what) {
+  throw std::system_error{errno, std::generic_category(), what};
+}
+
+void protect(uint8_t* address, size_t size, int protection) {
+  const size_t skew = reinterpret_cast<uintptr_t>(address) % kPageSize;
+  if (mprotect(address - skew, size + skew, protection) != 0) fail("mprotect");
+}
+
+}  // namespace
+
+AddressSpace::AddressSpace(const void* near, size_t size) {
+  // The C heap grows upwards from the binary, so look below it, or else well above.
+  constexpr uintptr_t kClearance = uintptr_t{128} << 20;
+  const uintptr_t anchor = reinterpret_cast<uintptr_t>(near) / kHugePageSize * kHugePageSize;
+  const uintptr_t below = anchor - kClearance - roundUp(size, kHugePageSize);
+  void* hint = reinterpret_cast<void*>(below < anchor ? below : anchor + 6 * kClearance);
+  // Code also works from afar, with longer instructions, so the address is only a hint.
+  void* start = mmap(hint, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) fail("mmap");
+  next_ = static_cast<uint8_t*>(start);
+}
+
+std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, bool executable) {
+  size = roundUp(size, kPageSize);
+  const int flags = MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE |
+                    (sharing == Sharing::WithForks ? MAP_SHARED : MAP_PRIVATE);
+  const int protection = PROT_READ | (executable ? PROT_EXEC : PROT_WRITE);
+  if (mmap(next_, size, protection, flags, -1, 0) == MAP_FAILED) fail("mmap");
+  next_ += size;
+  return {next_ - size, size};
+}
+
+void writeCode(uint8_t* address, std::span<const uint8_t> code) {
+  if (code.empty()) return;
+  protect(address, code.size(), PROT_READ | PROT_WRITE);
+  std::memcpy(address, code.data(), code.size());
+  protect(address, code.size(), PROT_READ | PROT_EXEC);
+}
+
+}  // namespace tusk::cache

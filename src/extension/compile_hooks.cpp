@@ -1,0 +1,74 @@
+#include "extension/compile_hooks.h"
+
+#include <utility>
+
+#include "jit/attach.h"
+
+namespace tusk::extension {
+namespace {
+
+decltype(zend_compile_file) compileFile = nullptr;
+decltype(zend_compile_string) compileString = nullptr;
+
+// Calls `visit` with each of the last `count` entries.
+template <typename T, typename Visit>
+void forNewest(const HashTable& table, uint32_t count, Visit visit) {
+  for (uint32_t index = table.nNumUsed; count > 0 && index-- > 0;) {
+    const zval& entry = table.arData[index].val;
+    if (Z_ISUNDEF(entry)) continue;
+    visit(*static_cast<T*>(Z_PTR(entry)));
+    --count;
+  }
+}
+
+void attachFunction(zend_function& function) {
+  // Opcache has seen all that is immutable, and may have left some of it without a record.
+  if (function.type == ZEND_USER_FUNCTION && function.op_array.refcount != nullptr)
+    jit::attachUncached(function.op_array);
+}
+
+void attachClass(zend_class_entry& ce) {
+  if (ce.type != ZEND_USER_CLASS || (ce.ce_flags & ZEND_ACC_IMMUTABLE) != 0) return;
+  forNewest<zend_function>(ce.function_table, zend_hash_num_elements(&ce.function_table),
+                           attachFunction);
+#if TUSK_PHP_85
+  forNewest<zend_property_info>(
+      ce.properties_info, zend_hash_num_elements(&ce.properties_info),
+      [](zend_property_info& property) {
+        for (int kind = 0; property.hooks != nullptr && kind < ZEND_PROPERTY_HOOK_COUNT; ++kind) {
+          if (property.hooks[kind] != nullptr) attachFunction(*property.hooks[kind]);
+        }
+      });
+#endif
+}
+
+template <typename Compile>
+zend_op_array* compileAndAttach(Compile compile) {
+  const uint32_t functions = zend_hash_num_elements(CG(function_table));
+  const uint32_t classes = zend_hash_num_elements(CG(class_table));
+  zend_op_array* script = compile();
+  jit::catchUpWithRestart();
+  // Opcache takes the count away from what it stores.
+  if (script == nullptr || script->refcount == nullptr) return script;
+  jit::attachUncached(*script);
+  forNewest<zend_function>(*CG(function_table),
+                           zend_hash_num_elements(CG(function_table)) - functions, attachFunction);
+  forNewest<zend_class_entry>(*CG(class_table), zend_hash_num_elements(CG(class_table)) - classes,
+                              attachClass);
+  return script;
+}
+
+}  // namespace
+
+void hookCompiler() {
+  if (compileFile != nullptr) return;
+  compileFile = std::exchange(zend_compile_file, [](zend_file_handle* file, int type) {
+    return compileAndAttach([&] { return compileFile(file, type); });
+  });
+  compileString = std::exchange(zend_compile_string, [](zend_string* source, const char* name,
+                                                        zend_compile_position position) {
+    return compileAndAttach([&] { return compileString(source, name, position); });
+  });
+}
+
+}  // namespace tusk::extension

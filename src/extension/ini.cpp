@@ -1,0 +1,145 @@
+#include "extension/ini.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "opt/pipeline.h"
+
+namespace tusk::extension {
+namespace {
+
+constexpr size_t kMegabyte = size_t{1} << 20;
+constexpr int64_t kCountLimit = 1'000'000'000;
+
+[[noreturn]] void refuse(std::string_view name, std::string_view remedy) {
+  throw std::invalid_argument{
+      fmt::format("{}={} makes no sense; set it to {}", name, iniText(name), remedy)};
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower{text};
+  zend_str_tolower(lower.data(), lower.size());
+  return lower;
+}
+
+// Returns the text after the number, or nothing if there is no number.
+std::optional<std::string_view> parseNumber(std::string_view text, int64_t& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} ? std::optional{text.substr(end - text.data())} : std::nullopt;
+}
+
+int64_t readNumber(std::string_view name, int64_t least, int64_t most) {
+  int64_t number = 0;
+  // The ini parser turns "off" into nothing.
+  const std::string_view text = iniText(name).empty() ? "0" : iniText(name);
+  if (parseNumber(text, number) != "" || number < least || number > most) {
+    refuse(name, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return number;
+}
+
+size_t readCacheSize() {
+  constexpr std::string_view kName = "tusk.cache_size";
+  int64_t number = 0;
+  const std::string unit = lowercase(parseNumber(iniText(kName), number).value_or("?"));
+  const size_t scale = unit.empty() ? 1 : unit == "k" ? 1024 : unit == "m" ? kMegabyte : 0;
+  const size_t size = number > 0 && number <= kCountLimit ? number * scale : 0;
+  if (size < kMegabyte || size > 512 * kMegabyte) refuse(kName, "a size from 1M to 512M");
+  return size;
+}
+
+std::vector<std::string> readList(std::string_view name) {
+  std::vector<std::string> items;
+  for (const auto part : iniText(name) | std::views::split(',')) {
+    const std::string_view item{part.begin(), part.end()};
+    const size_t first = item.find_first_not_of(" \t\r\n");
+    if (first != std::string_view::npos)
+      items.emplace_back(item.substr(first, item.find_last_not_of(" \t\r\n") + 1 - first));
+  }
+  return items;
+}
+
+// Bit i of the result says whether the list has choices[i].
+uint32_t readChoices(std::string_view name, std::span<const std::string_view> choices) {
+  uint32_t chosen = 0;
+  for (const std::string& item : readList(name)) {
+    const auto found = std::ranges::find(choices, lowercase(item));
+    if (found == choices.end())
+      refuse(name, fmt::format("a list of any of {}", fmt::join(choices, ", ")));
+    chosen |= 1U << (found - choices.begin());
+  }
+  return chosen;
+}
+
+void readDisabledPasses(jit::Settings& settings) {
+  std::vector<std::string_view> names{"inlining", "peeling", "lazy-stores"};
+  names.insert(names.end(), opt::passNames().begin(), opt::passNames().end());
+  const uint32_t disabled = readChoices("tusk.disable_passes", names);
+  settings.inlining = (disabled & 1) == 0;
+  settings.peeling = (disabled & 2) == 0;
+  settings.lazyStores = (disabled & 4) == 0;
+  settings.disabledPasses = disabled >> 3;
+}
+
+}  // namespace
+
+#define TUSK_SETTING(name, initial) ZEND_INI_ENTRY("tusk." name, initial, ZEND_INI_SYSTEM, nullptr)
+// clang-format off
+const zend_ini_entry_def kIniEntries[] = {
+    TUSK_SETTING("enable", "1")
+    TUSK_SETTING("mode", "pgo")
+    TUSK_SETTING("threshold", "20")
+    TUSK_SETTING("optimize_threshold", "100")
+    TUSK_SETTING("cache_size", "128M")
+    TUSK_SETTING("profile", "")
+    TUSK_SETTING("max_function_size", "20000")
+    TUSK_SETTING("exclude", "")
+    TUSK_SETTING("disable_passes", "")
+    TUSK_SETTING("verify", "0")
+    TUSK_SETTING("stress_exits", "0")
+    TUSK_SETTING("stats", "0")
+    TUSK_SETTING("dump", "")
+    TUSK_SETTING("log", "")
+    {}};
+// clang-format on
+
+std::string_view iniText(std::string_view name) {
+  const auto* entry = static_cast<const zend_ini_entry*>(
+      zend_hash_str_find_ptr(EG(ini_directives), name.data(), name.size()));
+  return entry != nullptr && entry->value != nullptr ? zend::view(entry->value) : "";
+}
+
+bool iniFlag(std::string_view name) {
+  const std::string text = lowercase(iniText(name));
+  return text == "on" || text == "yes" || text == "true" ||
+         std::strtol(text.c_str(), nullptr, 10) != 0;
+}
+
+jit::Settings readSettings() {
+  jit::Settings settings;
+  const std::string mode = lowercase(iniText("tusk.mode"));
+  if (mode != "pgo" && mode != "live") refuse("tusk.mode", "pgo or live");
+  settings.mode = mode == "pgo" ? jit::Settings::Mode::Pgo : jit::Settings::Mode::Live;
+  settings.threshold = static_cast<int32_t>(readNumber("tusk.threshold", 1, kCountLimit));
+  settings.optimizeThreshold =
+      static_cast<int32_t>(readNumber("tusk.optimize_threshold", 1, kCountLimit));
+  settings.cacheSize = readCacheSize();
+  settings.maxFunctionSize = readNumber("tusk.max_function_size", 1, kCountLimit);
+  settings.stressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);
+  settings.verify = iniFlag("tusk.verify");
+  settings.stats = iniFlag("tusk.stats");
+  constexpr std::string_view kDumps[] = {"ir", "asm"};
+  const uint32_t dumps = readChoices("tusk.dump", kDumps);
+  settings.dumpIr = (dumps & 1) != 0;
+  settings.dumpAsm = (dumps & 2) != 0;
+  readDisabledPasses(settings);
+  settings.excluded = readList("tusk.exclude");
+  settings.log = iniText("tusk.log");
+  return settings;
+}
+
+}  // namespace tusk::extension

@@ -1,0 +1,178 @@
+#include "jit/attach.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "jit/stubs.h"
+#include "zend/oplines.h"
+
+namespace tusk::jit {
+namespace {
+
+using profile::FunctionRecord;
+using profile::Site;
+
+constexpr uint64_t kMarker = 0x6b72616d6b737554;
+
+struct Hook {
+  uint32_t opline;
+  Site::Kind kind;
+};
+
+// The entry, then the other sites in the order of their oplines.
+std::vector<Hook> findHooks(const zend_op_array& code) {
+  std::vector<Hook> hooks{{zend::bodyStartOf(code), Site::Kind::Entry}};
+  for (const zend::LoopRange& loop : zend::loopRangesOf(code))
+    hooks.push_back({loop.header, Site::Kind::Loop});
+  for (uint32_t index = 0; index + 1 < code.last; ++index) {
+    const uint8_t opcode = code.opcodes[index].opcode;
+    if (opcode == ZEND_GENERATOR_CREATE || opcode == ZEND_YIELD || opcode == ZEND_YIELD_FROM ||
+        opcode == ZEND_INCLUDE_OR_EVAL) {
+      hooks.push_back({index + 1, Site::Kind::Resume});
+    }
+  }
+  const auto others = std::ranges::subrange{hooks.begin() + 1, hooks.end()};
+  // A place that is both takes in all that a loop's translation would.
+  std::ranges::stable_sort(others, [](Hook a, Hook b) {
+    return a.opline != b.opline ? a.opline < b.opline : a.kind > b.kind;
+  });
+  hooks.erase(std::ranges::unique(others, {}, &Hook::opline).begin(), hooks.end());
+  hooks.resize(std::min<size_t>(hooks.size(), kSiteLimit));
+  return hooks;
+}
+
+bool isExcluded(const zend_op_array& code) {
+  const auto matches = [&](const std::string& pattern) {
+    if (pattern.find('/') != std::string::npos)
+      return zend::view(code.filename).starts_with(pattern);
+    return strcasecmp(pattern.c_str(), zend::nameOf(code).c_str()) == 0;
+  };
+  return code.last > instance.settings.maxFunctionSize ||
+         std::ranges::any_of(instance.settings.excluded, matches);
+}
+
+bool isPatched(const zend_op_array& code) {
+  const uint32_t start = zend::bodyStartOf(code);
+  const bool isGenerator = code.opcodes[start].opcode == ZEND_GENERATOR_CREATE;
+  return isTuskHandler(code.opcodes[start + (isGenerator ? 1 : 0)].handler);
+}
+
+void reset(FunctionRecord& record) {
+  record.nativeEntry = addressOf(tusk_call_interpreted);
+  record.profile = nullptr;
+  record.links = nullptr;
+  for (uint32_t number = 0; Site & site : record.sites()) {
+    site = {addressOf(tusk_count),
+            record.oplines[site.opline].handler,
+            nullptr,
+            instance.settings.threshold,
+            site.opline,
+            &record,
+            site.kind,
+            0,
+            site.hooked,
+            false};
+    if (site.hooked) record.oplines[site.opline].handler = siteHandler(number);
+    ++number;
+  }
+}
+
+void unpatch(const FunctionRecord& record) {
+  for (uint32_t index = 0; index < record.code->last; ++index) {
+    record.oplines[index].handler = record.originalHandler(index);
+  }
+}
+
+void attach(zend_op_array& code, Store& store) {
+  if (isPatched(code)) {
+    adoptCopy(code);
+    return;
+  }
+  code.reserved[profile::recordSlot] = nullptr;
+  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code)) return;
+  const std::vector<Hook> hooks = findHooks(code);
+  auto* record = reinterpret_cast<FunctionRecord*>(
+      store.cache->allocate<char>(sizeof(FunctionRecord) + hooks.size() * sizeof(Site)));
+  if (record == nullptr) return;
+  record->code = &code;
+  record->oplines = code.opcodes;
+  record->cache = store.cache;
+  record->siteCount = hooks.size();
+  for (size_t number = 0; number < hooks.size(); ++number) {
+    Site& site = record->sites()[number];
+    site.opline = hooks[number].opline;
+    site.kind = hooks[number].kind;
+    site.hooked = number > 0 || ((code.fn_flags & ZEND_ACC_GENERATOR) == 0 &&
+                                 (hooks.size() == 1 || hooks[1].opline != site.opline));
+  }
+  code.reserved[profile::recordSlot] = record;
+  reset(*record);
+  record->older = store.newestRecord;
+  store.newestRecord = record;
+}
+
+// Opcache has thrown away all scripts but the preloaded ones, and no request uses them any more.
+void startAfresh(Store& store) {
+  for (FunctionRecord* record = store.newestPreloaded; record != nullptr; record = record->older) {
+    unpatch(*record);
+    reset(*record);
+  }
+  store.newestRecord = store.newestPreloaded;
+  // Another request may be in the middle of preloaded code, so its memory cannot be reused then.
+  if (store.newestPreloaded == nullptr || store.activeRequests <= 1) {
+    store.keys = {};
+    store.cache->clear();
+  }
+  ++store.epoch;
+}
+
+}  // namespace
+
+void attachCached(zend_op_array& code, void* marker) {
+  Store& store = *instance.shared;
+  // Opcache fills its memory from front to back, and clears what it reuses.
+  if (store.newestMarker != nullptr &&
+      (marker <= store.newestMarker || *store.newestMarker != kMarker)) {
+    startAfresh(store);
+  }
+  store.newestMarker = static_cast<uint64_t*>(marker);
+  *store.newestMarker = kMarker;
+  attach(code, store);
+  if (php_during_module_startup()) {
+    store.newestPreloaded = store.newestRecord;
+    store.cache->keepAllocations();
+  }
+}
+
+void attachUncached(zend_op_array& code) {
+  if (profile::recordOf(code) != nullptr) return;
+  attach(code, *instance.uncached);
+  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
+    attachUncached(*nested);
+}
+
+void detach(zend_op_array& code) {
+  FunctionRecord* record = profile::recordOf(code);
+  if (record != nullptr && instance.uncached->cache->metadata.contains(record))
+    record->code = nullptr;
+}
+
+FunctionRecord* adoptCopy(zend_op_array& code) {
+  for (const Store* store : {instance.uncached, instance.shared}) {
+    for (FunctionRecord* record = store->newestRecord; record != nullptr; record = record->older) {
+      if (record->code != nullptr && record->oplines == code.opcodes) {
+        code.reserved[profile::recordSlot] = record;
+        return record;
+      }
+    }
+  }
+  return nullptr;
+}
+
+void detachPreloaded() {
+  for (FunctionRecord* record = instance.shared->newestRecord; record != nullptr;
+       record = record->older)
+    unpatch(*record);
+}
+
+}  // namespace tusk::jit

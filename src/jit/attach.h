@@ -1,0 +1,22 @@
+#pragma once
+
+#include "jit/jit.h"
+
+// Giving functions their records, and patching the oplines at which they can be entered.
+namespace tusk::jit {
+
+// Bytes that each function needs in opcache's memory.
+inline constexpr size_t kMarkerBytes = 8;
+
+// For a function that opcache is storing, with room for the marker behind it.
+void attachCached(zend_op_array& code, void* marker);
+// For a function of this request alone, and the closures in it.
+void attachUncached(zend_op_array& code);
+// The engine is freeing the function's oplines.
+void detach(zend_op_array& code);
+// Finds the record of a function that was copied before the original had one.
+profile::FunctionRecord* adoptCopy(zend_op_array& code);
+// Undoes all patches in preloaded code, if Tusk turns out to be off.
+void detachPreloaded();
+
+}  // namespace tusk::jit

@@ -1,0 +1,164 @@
+#include "jit/exits.h"
+
+#include "jit/stubs.h"
+#include "jit/tiers.h"
+#include "profile/recorder.h"
+#include "runtime/calls.h"
+#include "runtime/lookups.h"
+#include "runtime/release.h"
+#include "zend/oplines.h"
+
+namespace tusk::jit {
+namespace {
+
+using backend::SyncPoint;
+using runtime::ExitKind;
+using runtime::ExitReason;
+using runtime::ExitToken;
+
+// The outcomes of a handler. Any other one is the address of code to go on in.
+constexpr uint64_t kGoOn = 0;
+constexpr uint64_t kInterpret = 1;
+
+// The engine's handler of RECV_INIT runs all that follow in a row, so it may be ahead of the code.
+void skipReceivedDefaults(zend_execute_data& frame) {
+  while (frame.opline->opcode == ZEND_RECV_INIT &&
+         frame.opline->op1.num > ZEND_CALL_NUM_ARGS(&frame) &&
+         !Z_ISUNDEF_P(ZEND_CALL_VAR(&frame, frame.opline->result.var))) {
+    ++frame.opline;
+  }
+}
+
+// The state has been written back.
+uint64_t leave(const SyncPoint& point, ExitToken token) {
+  auto* root = static_cast<zend_execute_data*>(point.framePointer());
+  zend_execute_data& frame = *EG(current_execute_data);
+  if (token.kind == ExitKind::Link) {
+    if (const void* code =
+            follow(*reinterpret_cast<profile::Link*>(uintptr_t{token.subject}), frame)) {
+      return reinterpret_cast<uint64_t>(code);
+    }
+  }
+  if (token.reason == ExitReason::StackFull) runtime::startUnwinding();
+  runtime::completeFrames(root);
+  profile::forgetLastOpline();
+  ++instance.counters.exits;
+  ++instance.counters.exitsByReason[static_cast<int>(token.reason)];
+  if (token.isFailure()) countFailure(token, frame);
+  if (token.kind == ExitKind::Throw) {
+    EG(opline_before_exception) = frame.opline;
+    frame.opline = EG(exception_op);
+  } else if (!runtime::isUnwinding() && EG(exception) == nullptr) {
+    skipReceivedDefaults(frame);
+    const bool mayServe =
+        token.reason == ExitReason::Interrupt || token.kind == ExitKind::AfterCall;
+    if (mayServe && zend_atomic_bool_load_ex(&EG(vm_interrupt))) runtime::serveInterrupt();
+  }
+  return kInterpret;
+}
+
+uint64_t onExit(SyncPoint point) {
+  runtime::writeBack(point);
+  return leave(point, ExitToken::from(point.token()));
+}
+
+uint64_t leaveThrowing(const SyncPoint& point, const zend_op* thrower) {
+  ExitToken token = ExitToken::from(point.token());
+  token.kind = ExitKind::Throw;
+  EG(current_execute_data)->opline = thrower;
+  return leave(point, token);
+}
+
+uint64_t finishSlowPath(const SyncPoint& point, runtime::LazySync& sync) {
+  if (!sync.isVisible()) [[likely]] {
+    return kGoOn;
+  }
+  if (EG(exception) != nullptr && ExitToken::from(point.token()).kind == ExitKind::ThrowIfRaised) {
+    return leaveThrowing(point, sync.opline());
+  }
+  sync.takeBack();
+  return kGoOn;
+}
+
+uint64_t onRelease(SyncPoint point, void* counted) {
+  runtime::LazySync sync = TUSK_LAZY_SYNC(point);
+  runtime::finishRelease(static_cast<zend_refcounted*>(counted), sync);
+  return finishSlowPath(point, sync);
+}
+
+uint64_t onSlowCall(SyncPoint point) {
+  runtime::LazySync sync = TUSK_LAZY_SYNC(point);
+  sync.makeVisible();
+  reinterpret_cast<void (*)(uint64_t)>(point.immediate())(point.argument(0));
+  return finishSlowPath(point, sync);
+}
+
+// A resolver has thrown before the opline began, and unwinding expects it to have ended.
+void abandon(zend_execute_data& frame, const zend_op& op) {
+  if (zend::hasOpData(op) && zend::opData(op).isTemporary()) {
+    zval_ptr_dtor_nogc(ZEND_CALL_VAR(&frame, zend::opData(op).offset));
+  }
+  if (zend::resultOf(op).isTemporary()) ZVAL_UNDEF(ZEND_CALL_VAR(&frame, op.result.var));
+}
+
+uint64_t onResolve(SyncPoint point) {
+  ExitToken token = ExitToken::from(point.token());
+  const bool mayRunCode = token.kind == ExitKind::ThrowIfRaised;
+  runtime::LazySync sync = TUSK_LAZY_SYNC(point);
+  if (mayRunCode) sync.makeVisible();
+  const auto argument = [&](int index) {
+    return reinterpret_cast<const void*>(point.argument(index));
+  };
+  const void* value =
+      reinterpret_cast<runtime::Resolver>(point.argument(0))(argument(1), argument(2), argument(3));
+  if (mayRunCode && EG(exception) != nullptr) {
+    abandon(*EG(current_execute_data), *sync.opline());
+    return leaveThrowing(point, sync.opline());
+  }
+  if (value == nullptr) {
+    sync.makeVisible();
+    token.kind = ExitKind::Resume;
+    return leave(point, token);
+  }
+  *reinterpret_cast<const void**>(point.immediate()) = value;
+  point.setResult(reinterpret_cast<uint64_t>(value));
+  sync.takeBack();
+  return kGoOn;
+}
+
+Continuation halt() { return {zend_get_halt_op(), zend_get_halt_op()->handler}; }
+
+}  // namespace
+
+backend::SyncHandlers syncHandlers() {
+  using Leave = backend::WordPair (*)(void*, uint64_t);
+  return {onExit,
+          onSlowCall,
+          onResolve,
+          onRelease,
+          reinterpret_cast<Leave>(tusk_leave),
+          runtime::freeString};
+}
+
+Continuation afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
+                               uint32_t tag) {
+  ++instance.counters.entries;
+  if (tag == runtime::kTagHalt) return halt();
+  if (tag != runtime::kTagInterpret) {
+    const bool returnsToC = (ZEND_CALL_INFO(frame) & ZEND_CALL_TOP) != 0;
+    runtime::finishReturn(frame, payload, tag);
+    if (returnsToC) return halt();
+    const zend_op* next = EG(current_execute_data)->opline + (EG(exception) == nullptr ? 1 : 0);
+    return {next, next->handler};
+  }
+  runtime::stopUnwinding();
+  const zend_op* next = EG(current_execute_data)->opline;
+  const zend_op* entered = site.record->oplines + site.opline;
+  // The interpreter has received the arguments already, and must not enter here again at once.
+  const bool gotNowhere = next == entered || (site.kind == profile::Site::Kind::Entry &&
+                                              next >= site.record->oplines && next < entered);
+  if (EG(current_execute_data) == frame && gotNowhere) return {entered, site.next};
+  return {next, next->handler};
+}
+
+}  // namespace tusk::jit

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+
+#include "backend/codegen.h"
+#include "jit/settings.h"
+#include "profile/function_record.h"
+#include "runtime/request_table.h"
+#include "translate/translate.h"
+
+namespace tusk::jit {
+
+enum class TranslationKind : uint8_t { Live, Profile, Optimized };
+
+struct Totals {
+  std::atomic<uint64_t> translations[3];
+  std::atomic<uint64_t> failures;
+  std::atomic<uint64_t> inlinedCalls;
+  std::atomic<uint64_t> compileNanoseconds;
+};
+
+// A code cache and what is kept with it. It lives in the cache's own memory.
+struct Store {
+  cache::CodeCache* cache;
+  runtime::CacheKeys keys;
+  std::atomic<profile::FunctionRecord*> newestRecord;
+  Totals totals;
+
+  // These serve the shared store only.
+  std::atomic<uint32_t> epoch;  // How often opcache has restarted.
+  std::atomic<int32_t> activeRequests;
+  uint64_t* newestMarker;  // In opcache's memory, behind the last function that it has stored.
+  profile::FunctionRecord* newestPreloaded;
+};
+
+// What this process has counted.
+struct Counters {
+  uint64_t entries = 0;
+  uint64_t exits = 0;
+  uint64_t exitsByReason[8] = {};
+  translate::OplineCounts oplines{};
+};
+
+struct Jit {
+  bool enabled = false;
+  Settings settings;
+  Store* shared = nullptr;    // For code in opcache's memory.
+  Store* uncached = nullptr;  // For all other code; cleared after each request.
+  backend::Stubs stubs;
+  Counters counters;
+};
+
+// The process's one JIT.
+inline Jit instance;
+
+inline Store& storeOf(const profile::FunctionRecord& record) {
+  return record.cache->isShared() ? *instance.shared : *instance.uncached;
+}
+
+// Maps the caches, before any worker is forked. Throws std::system_error.
+void start(const Settings& settings);
+void beginRequest();
+void endRequest();
+// Forgets what this process has remembered about opcache's memory, if that has been reused.
+void catchUpWithRestart();
+
+}  // namespace tusk::jit

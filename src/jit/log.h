@@ -1,0 +1,12 @@
+#pragma once
+
+#include "jit/jit.h"
+
+// The file that tusk.log names. These do nothing without one.
+namespace tusk::jit {
+
+const char* nameOf(TranslationKind kind);
+void logTranslation(TranslationKind kind, const zend_op_array& code, uint32_t opline, size_t bytes);
+void logEntries(uint64_t entries);
+
+}  // namespace tusk::jit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tusk::jit {
+
+// The tusk.* settings, checked. docs/settings.md describes each.
+struct Settings {
+  enum class Mode : uint8_t { Live, Pgo };
+
+  Mode mode = Mode::Pgo;
+  int32_t threshold = 0;
+  int32_t optimizeThreshold = 0;
+  size_t cacheSize = 0;
+  uint32_t maxFunctionSize = 0;
+  uint64_t stressSeed = 0;
+  bool verify = false;
+  bool stats = false;
+  bool dumpIr = false;
+  bool dumpAsm = false;
+  bool inlining = true;
+  bool peeling = true;
+  bool lazyStores = true;
+  uint32_t disabledPasses = 0;
+  std::vector<std::string> excluded;
+  std::string log;
+};
+
+}  // namespace tusk::jit

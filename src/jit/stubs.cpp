@@ -1,0 +1,162 @@
+#include "jit/stubs.h"
+
+#include "jit/attach.h"
+#include "jit/exits.h"
+#include "jit/tiers.h"
+#include "profile/recorder.h"
+#include "runtime/calls.h"
+
+namespace tusk::jit {
+
+using profile::FunctionRecord;
+using profile::Site;
+
+static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
+              offsetof(Site, code) == 16 && offsetof(Site, countdown) == 24 && sizeof(Site) == 48 &&
+              sizeof(FunctionRecord) == 64 && offsetof(zend_execute_data, func) == 24 &&
+              kSiteLimit == 512);
+
+extern "C" {
+void tusk_site_handlers();
+void tusk_entered();
+
+[[gnu::used]] uint64_t tusk_record_offset = 0;
+[[gnu::used]] zend_execute_data** tusk_current_frame = nullptr;
+
+[[gnu::used]] FunctionRecord* tusk_on_missing_record(zend_execute_data* frame) {
+  return adoptCopy(frame->func->op_array);
+}
+
+[[gnu::used]] const void* tusk_on_hot(Site* site, zend_execute_data* frame, const zend_op* op) {
+  frame->opline = op;
+  siteBecameHot(*site, *frame);
+  return site->target == addressOf(tusk_enter) ? site->target : site->next;
+}
+
+[[gnu::used]] const void* tusk_on_record(zend_execute_data* frame, const zend_op* op) {
+  if (profile::recordOf(frame->func->op_array) == nullptr) tusk_on_missing_record(frame);
+  return recordOpline(*frame, *op);
+}
+
+[[gnu::used]] Continuation tusk_on_return(zend_execute_data* frame, uint64_t payload, uint32_t tag,
+                                          Site* site) {
+  return afterCompiledCode(*site, frame, payload, tag);
+}
+
+[[gnu::used]] backend::WordPair tusk_on_call(zend_execute_data* frame) {
+  countUnhookedCall(*frame);
+  return runtime::callInterpreted(frame);
+}
+
+[[gnu::used]] backend::WordPair tusk_on_leave(zend_execute_data* frame, const void* returnAddress) {
+  if (returnAddress == addressOf(tusk_entered)) return {0, runtime::kTagInterpret};
+  return runtime::finishInInterpreter(frame);
+}
+}
+
+// In a handler, r14 is the frame and r15 the opline, and the stack is aligned for a call. What
+// execute_ex keeps on the stack lies above rsp.
+asm(R"(
+  .intel_syntax noprefix
+  .pushsection .text
+  .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave
+  .globl tusk_\name
+  .hidden tusk_\name
+  .endr
+
+  .p2align 4
+tusk_site_handlers:
+  .set tusk_site_offset, 64
+  .rept 512
+  mov ecx, offset tusk_site_offset
+  jmp 1f
+  .p2align 4
+  .set tusk_site_offset, tusk_site_offset + 48
+  .endr
+1:
+  mov rax, [r14 + 24]
+  add rax, [rip + tusk_record_offset]
+  mov rax, [rax]
+  test rax, rax
+  jz 3f
+2:
+  add rax, rcx
+  jmp [rax]
+3:
+  push rcx; push rcx
+  mov rdi, r14
+  call tusk_on_missing_record
+  pop rcx; pop rcx
+  jmp 2b
+
+  .p2align 4
+tusk_count:
+  dec dword ptr [rax + 24]
+  jle 1f
+tusk_interpret:
+  jmp [rax + 8]
+1:
+  push rax; push rax
+  mov rdi, rax
+  mov rsi, r14
+  mov rdx, r15
+  call tusk_on_hot
+  mov rcx, rax
+  pop rax; pop rax
+  jmp rcx
+
+  .p2align 4
+tusk_enter:
+  push rbx; push rbp; push r12; push r13; push rax; push rax
+  call [rax + 16]
+tusk_entered:
+  mov rdi, r14
+  mov rsi, rax
+  mov rcx, [rsp]
+  call tusk_on_return
+  mov r15, rax
+  mov rax, [rip + tusk_current_frame]
+  mov r14, [rax]
+  add rsp, 16
+  pop r13; pop r12; pop rbp; pop rbx
+  jmp rdx
+
+  .p2align 4
+tusk_record:
+  mov rdi, r14
+  mov rsi, r15
+  call tusk_on_record
+  jmp rax
+
+  .p2align 4
+tusk_call_interpreted:
+  mov rdi, r14
+  jmp tusk_on_call
+
+  .p2align 4
+tusk_leave:
+  cmp rsi, 1
+  jne 1f
+  mov rsi, [rsp]
+  jmp tusk_on_leave
+1:
+  jmp rsi
+  .popsection
+  .att_syntax
+)");
+
+void prepareStubs() {
+  tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
+  tusk_current_frame = &EG(current_execute_data);
+}
+
+const void* siteHandler(uint32_t number) {
+  return static_cast<const char*>(addressOf(tusk_site_handlers)) + size_t{number} * 16;
+}
+
+bool isTuskHandler(const void* handler) {
+  return handler == addressOf(tusk_record) ||
+         (handler >= siteHandler(0) && handler < siteHandler(kSiteLimit));
+}
+
+}  // namespace tusk::jit

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+// The routines between the interpreter and compiled code, written in assembly.
+
+extern "C" {
+// The targets of a profile::Site. They are jumped to, with the site in rax.
+void tusk_count();      // Counts down, and then calls jit::siteBecameHot().
+void tusk_enter();      // Runs the site's code, and goes on wherever that has ended.
+void tusk_interpret();  // Goes on with the site's `next`.
+// An opline's handler that calls the recorder first.
+void tusk_record();
+// The native entry of a function that has no translation.
+void tusk_call_interpreted();
+// The back end's SyncHandlers::leave.
+void tusk_leave();
+}
+
+namespace tusk::jit {
+
+// Loops past this number in one function are not entered while they run.
+inline constexpr uint32_t kSiteLimit = 512;
+
+template <typename Function>
+const void* addressOf(Function* stub) {
+  return reinterpret_cast<const void*>(stub);
+}
+
+void prepareStubs();
+// The handler for the opline of a function's site with this number.
+const void* siteHandler(uint32_t number);
+bool isTuskHandler(const void* handler);
+
+}  // namespace tusk::jit

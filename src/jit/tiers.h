@@ -1,0 +1,20 @@
+#pragma once
+
+#include "jit/jit.h"
+#include "runtime/exit_token.h"
+
+// When a function is profiled, compiled, and compiled again.
+namespace tusk::jit {
+
+// The site's countdown has run out, with `frame` about to run its opline.
+void siteBecameHot(profile::Site& site, zend_execute_data& frame);
+// Compiled code calls a function that has no translation.
+void countUnhookedCall(zend_execute_data& frame);
+// Profiles the opline, and returns the engine's handler for it.
+const void* recordOpline(zend_execute_data& frame, const zend_op& op);
+// A guard has failed, and `frame` is at the opline where it did.
+void countFailure(runtime::ExitToken token, zend_execute_data& frame);
+// The tracelet for a link, made now if need be; null if it cannot be had yet.
+const void* follow(profile::Link& link, zend_execute_data& frame);
+
+}  // namespace tusk::jit

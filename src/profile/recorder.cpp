@@ -1,0 +1,288 @@
+#include "profile/recorder.h"
+
+#include <algorithm>
+
+#include "zend/oplines.h"
+
+namespace tusk::profile {
+namespace {
+
+const zend_op* lastOpline = nullptr;
+
+const zval* slotOf(zend_execute_data& frame, zend::Operand operand) {
+  if (operand.isConstant()) return operand.literal;
+  return operand.isSlot() ? ZEND_CALL_VAR(&frame, operand.offset) : nullptr;
+}
+
+const zval* contentOf(const zval* value) {
+  if (value != nullptr && Z_TYPE_P(value) == IS_INDIRECT) value = Z_INDIRECT_P(value);
+  return value != nullptr && Z_ISREF_P(value) ? Z_REFVAL_P(value) : value;
+}
+
+zend::Class classOf(const zval* value) {
+  return value != nullptr && Z_TYPE_P(value) == IS_OBJECT ? Z_OBJCE_P(value) : nullptr;
+}
+
+void addClass(const FunctionRecord& owner, Targets* targets, zend::Class ce) {
+  if (targets != nullptr && ce != nullptr) targets->add(owner.mayPointTo(ce) ? ce : nullptr);
+}
+
+bool accessesElement(uint8_t opcode) {
+  switch (opcode) {
+    case ZEND_FETCH_DIM_R:
+    case ZEND_FETCH_DIM_W:
+    case ZEND_FETCH_DIM_RW:
+    case ZEND_FETCH_DIM_IS:
+    case ZEND_FETCH_DIM_FUNC_ARG:
+    case ZEND_FETCH_LIST_R:
+    case ZEND_ASSIGN_DIM:
+    case ZEND_ASSIGN_DIM_OP:
+    case ZEND_ISSET_ISEMPTY_DIM_OBJ:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool accessesProperty(uint8_t opcode) {
+  switch (opcode) {
+    case ZEND_FETCH_OBJ_R:
+    case ZEND_FETCH_OBJ_W:
+    case ZEND_FETCH_OBJ_RW:
+    case ZEND_FETCH_OBJ_IS:
+    case ZEND_FETCH_OBJ_UNSET:
+    case ZEND_FETCH_OBJ_FUNC_ARG:
+    case ZEND_ASSIGN_OBJ:
+    case ZEND_ASSIGN_OBJ_OP:
+    case ZEND_PRE_INC_OBJ:
+    case ZEND_PRE_DEC_OBJ:
+    case ZEND_POST_INC_OBJ:
+    case ZEND_POST_DEC_OBJ:
+    case ZEND_ISSET_ISEMPTY_PROP_OBJ:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool accessesStaticProperty(uint8_t opcode) {
+  return (opcode >= ZEND_FETCH_STATIC_PROP_R && opcode <= ZEND_ISSET_ISEMPTY_STATIC_PROP) ||
+         (opcode >= ZEND_PRE_INC_STATIC_PROP && opcode <= ZEND_POST_DEC_STATIC_PROP) ||
+         opcode == ZEND_ASSIGN_STATIC_PROP || opcode == ZEND_ASSIGN_STATIC_PROP_OP ||
+         opcode == ZEND_ASSIGN_STATIC_PROP_REF;
+}
+
+// These oplines take a class, whose slot has no type, as their first or second operand.
+bool takesClassFirst(uint8_t opcode) {
+  return opcode == ZEND_NEW || opcode == ZEND_INIT_STATIC_METHOD_CALL ||
+         opcode == ZEND_FETCH_CLASS_CONSTANT;
+}
+bool takesClassSecond(uint8_t opcode) {
+  return opcode == ZEND_INSTANCEOF || accessesStaticProperty(opcode);
+}
+
+// Ropes and the return addresses of `finally` are no zvals either.
+bool holdsZvalFirst(uint8_t opcode) {
+  return !takesClassFirst(opcode) && opcode != ZEND_ROPE_ADD && opcode != ZEND_ROPE_END &&
+         opcode != ZEND_FAST_RET && opcode != ZEND_DISCARD_EXCEPTION;
+}
+
+// Whether the result's type is worth knowing, and cannot be had by looking ahead.
+bool hasTellingResult(const zend_op& op) {
+  if (!zend::resultOf(op).isSlot()) return false;
+  return (op.opcode >= ZEND_ADD && op.opcode <= ZEND_DIV) || op.opcode == ZEND_FETCH_CONSTANT ||
+         op.opcode == ZEND_FETCH_CLASS_CONSTANT || op.opcode == ZEND_FETCH_STATIC_PROP_R;
+}
+
+zend::Class peekClass(zend_execute_data& frame, zend::Operand operand, bool readable) {
+  if (operand.isConstant()) return zend::findLoadedClass(Z_STR(operand.literal[1]));
+  if (operand.isSlot()) return readable ? Z_CE_P(slotOf(frame, operand)) : nullptr;
+  zend::Class scope = frame.func->common.scope;
+  switch (operand.offset & ZEND_FETCH_CLASS_MASK) {
+    case ZEND_FETCH_CLASS_SELF:
+      return scope;
+    case ZEND_FETCH_CLASS_PARENT:
+      return scope != nullptr ? scope->parent : nullptr;
+    default:
+      return zend_get_called_scope(&frame);
+  }
+}
+
+void addElement(OplineProfile& profile, const zval* element) {
+  element != nullptr ? profile.element.add(*element) : profile.element.add(ir::types::Undef);
+}
+
+void peekElement(const zend_op& op, const zval* container, const zval* key,
+                 OplineProfile& profile) {
+  if (container == nullptr || key == nullptr || Z_TYPE_P(container) != IS_ARRAY) return;
+  const zend_array* array = Z_ARR_P(container);
+  if (Z_TYPE_P(key) == IS_LONG) addElement(profile, zend_hash_index_find(array, Z_LVAL_P(key)));
+  if (Z_TYPE_P(key) != IS_STRING) return;
+  const zval* element = zend_symtable_find(array, Z_STR_P(key));
+  addElement(profile, element);
+  if (element == nullptr || op.op2_type != IS_CONST) return;
+  const auto* bucket = reinterpret_cast<const Bucket*>(element);
+  const ptrdiff_t position = bucket - array->arData + 1;
+  const bool steady = !HT_IS_PACKED(array) && position < OplineProfile::kVariedPosition &&
+                      bucket->key == Z_STR_P(key) &&
+                      (profile.position == 0 || profile.position == position);
+  profile.position = steady ? position : OplineProfile::kVariedPosition;
+}
+
+void peekProperty(zend_execute_data& frame, const zval& object, const zval* name,
+                  OplineProfile& profile) {
+  if (name == nullptr || Z_TYPE_P(name) != IS_STRING) return;
+  const zend_property_info* property =
+      zend::findProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
+  if (property == nullptr) {
+    profile.misses = UINT8_MAX;
+  } else {
+    profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));
+  }
+}
+
+void peekStaticProperty(zend_execute_data& frame, zend::Class ce, const zval* name,
+                        OplineProfile& profile) {
+  if (ce == nullptr || name == nullptr || Z_TYPE_P(name) != IS_STRING) return;
+  const zend_property_info* property =
+      zend::findStaticProperty(ce, Z_STR_P(name), frame.func->common.scope);
+  if (property != nullptr && CE_STATIC_MEMBERS(ce) != nullptr) {
+    profile.element.add(CE_STATIC_MEMBERS(ce)[property->offset]);
+  }
+}
+
+void peekNextElement(const zval& iterator, OplineProfile& profile) {
+  if (Z_TYPE(iterator) != IS_ARRAY) return;
+  const zend_array* array = Z_ARR(iterator);
+  if (Z_FE_POS(iterator) < array->nNumUsed) {
+    profile.element.add(*ZEND_HASH_ELEMENT(array, Z_FE_POS(iterator)));
+  }
+}
+
+void addCallee(const FunctionRecord& owner, const zend_function& function, Targets& targets) {
+  Callee callee;
+  const FunctionRecord* record = recordOf(function);
+  if (owner.mayPointTo(function)) {
+    callee.function = &function;
+  } else if (record != nullptr && owner.mayPointTo(*record)) {
+    callee.record = record;
+  }
+  targets.add(callee.toTarget());
+}
+
+void recordLoop(zend_execute_data& frame, const zend_op_array& code, LoopProfile& loop) {
+  const bool onBackEdge =
+      lastOpline >= code.opcodes + loop.first && lastOpline <= code.opcodes + loop.last;
+  if (!onBackEdge) ++loop.entries;
+  const uint32_t count = std::min<uint32_t>(code.last_var, LoopProfile::kLocalLimit);
+  for (uint32_t local = 0; local < count; ++local) {
+    const zval& value = *ZEND_CALL_VAR_NUM(&frame, local);
+    // An exit from compiled code may have been on either edge.
+    if (onBackEdge || lastOpline == nullptr) loop.onBackEdge[local].add(value);
+    if (!onBackEdge) loop.onEntry[local].add(value);
+  }
+}
+
+}  // namespace
+
+bool hasTargets(const zend_op_array& code, const zend_op& op) {
+  if (op.opcode == ZEND_RECV || op.opcode == ZEND_RECV_INIT) {
+    return ZEND_TYPE_IS_COMPLEX(code.arg_info[op.op1.num - 1].type);
+  }
+  return accessesProperty(op.opcode) || takesClassFirst(op.opcode) || takesClassSecond(op.opcode) ||
+         zend::endsCall(op) || op.opcode == ZEND_INIT_METHOD_CALL ||
+         op.opcode == ZEND_VERIFY_RETURN_TYPE || op.opcode == ZEND_INIT_DYNAMIC_CALL ||
+         op.opcode == ZEND_INIT_USER_CALL;
+}
+
+void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_op& op,
+             Readable readable, OplineProfile& profile) {
+  const uint8_t opcode = op.opcode;
+  const auto see = [&](bool valid, zend::Operand operand, Seen& seen) {
+    const zval* value = valid || operand.isConstant() ? slotOf(frame, operand) : nullptr;
+    if (value != nullptr) seen.add(*value);
+    return contentOf(value);
+  };
+  const bool definesOp2 =
+      (opcode == ZEND_FE_FETCH_R || opcode == ZEND_FE_FETCH_RW) && op.op2_type != IS_CV;
+  const zval* first = see(readable.op1 && holdsZvalFirst(opcode), zend::op1(op), profile.op1);
+  const zval* second =
+      see(readable.op2 && !takesClassSecond(opcode) && !definesOp2, zend::op2(op), profile.op2);
+  if (zend::hasOpData(op)) see(readable.data, zend::opData(op), profile.data);
+
+  if (accessesElement(opcode)) {
+    peekElement(op, first, second, profile);
+  } else if (accessesProperty(opcode) || opcode == ZEND_INIT_METHOD_CALL) {
+    if (op.op1_type == IS_UNUSED) first = &frame.This;
+    addClass(owner, profile.targets, classOf(first));
+    if (classOf(first) != nullptr && opcode != ZEND_INIT_METHOD_CALL) {
+      peekProperty(frame, *first, second, profile);
+    }
+  } else if (takesClassFirst(opcode)) {
+    addClass(owner, profile.targets, peekClass(frame, zend::op1(op), readable.op1));
+  } else if (accessesStaticProperty(opcode)) {
+    zend::Class ce = peekClass(frame, zend::op2(op), readable.op2);
+    addClass(owner, profile.targets, ce);
+    peekStaticProperty(frame, ce, first, profile);
+  } else if (opcode == ZEND_INSTANCEOF || opcode == ZEND_VERIFY_RETURN_TYPE) {
+    addClass(owner, profile.targets, classOf(first));
+  } else if (opcode == ZEND_INIT_DYNAMIC_CALL || opcode == ZEND_INIT_USER_CALL) {
+    addClass(owner, profile.targets, classOf(second));
+  } else if (zend::endsCall(op)) {
+    if (readable.call && profile.targets != nullptr) {
+      addCallee(owner, *frame.call->func, *profile.targets);
+    }
+  } else if (opcode == ZEND_FE_FETCH_R) {
+    if (first != nullptr) peekNextElement(*first, profile);
+  } else if (opcode == ZEND_RETURN) {
+    if (frame.return_value != nullptr) profile.sawUsedResult = true;
+    if (frame.return_value == nullptr) profile.sawUnusedResult = true;
+  }
+}
+
+void observeParameter(const FunctionRecord& owner, zend_execute_data& frame, const zend_op& receive,
+                      OplineProfile& profile) {
+  ++profile.count;
+  if (receive.op1.num > ZEND_CALL_NUM_ARGS(&frame) || receive.opcode == ZEND_RECV_VARIADIC) {
+    profile.op1.add(ir::types::Undef);
+    return;
+  }
+  const zval* value = ZEND_CALL_VAR(&frame, receive.result.var);
+  profile.op1.add(*value);
+  addClass(owner, profile.targets, classOf(contentOf(value)));
+}
+
+void observeEntry(const FunctionRecord& owner, zend_execute_data& frame, FunctionProfile& profile) {
+  addClass(owner, &profile.scopes, frame.func->common.scope);
+  if (frame.func->common.scope == nullptr) profile.scopes.add(&kNoScope);
+  profile.mostArguments = std::max(profile.mostArguments, ZEND_CALL_NUM_ARGS(&frame));
+}
+
+void record(const FunctionRecord& owner, FunctionProfile& profile, zend_execute_data& frame,
+            const zend_op& op) {
+  const zend_op_array& code = frame.func->op_array;
+  const auto index = static_cast<uint32_t>(&op - code.opcodes);
+  OplineProfile& own = profile.oplines[index];
+  // The interpreter skips some of the oplines that receive, so they are all seen from the body.
+  if (index == profile.bodyStart) {
+    for (uint32_t receive = 0; receive < index; ++receive) {
+      observeParameter(owner, frame, code.opcodes[receive], profile.oplines[receive]);
+    }
+  }
+  if (index == profile.bodyStart || lastOpline == nullptr || own.count == 0)
+    observeEntry(owner, frame, profile);
+  if (lastOpline == &op - 1 && index > 0 && hasTellingResult(*lastOpline)) {
+    profile.oplines[index - 1].element.add(*ZEND_CALL_VAR(&frame, lastOpline->result.var));
+  }
+  if (const LoopProfile* loop = profile.loopAt(index))
+    recordLoop(frame, code, const_cast<LoopProfile&>(*loop));
+  if (own.count++ == 0 && own.targets == nullptr && hasTargets(code, op)) {
+    own.targets = owner.cache->allocate<Targets>();
+  }
+  observe(owner, frame, op, {}, own);
+  lastOpline = &op;
+}
+
+void forgetLastOpline() { lastOpline = nullptr; }
+
+}  // namespace tusk::profile

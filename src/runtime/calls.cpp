@@ -1,0 +1,296 @@
+#include "runtime/calls.h"
+
+#include <algorithm>
+#include <span>
+
+#include "profile/function_record.h"
+#include "runtime/exit_token.h"
+#include "zend/oplines.h"
+
+// Both keep the registers that C expects kept, which handlers and compiled code do not.
+extern "C" const zend_op* tusk_call_handler(zend_execute_data*, const zend_op*, const void*);
+extern "C" tusk::backend::WordPair tusk_call_compiled(zend_execute_data*, const void*);
+
+asm(R"(
+  .intel_syntax noprefix
+  .pushsection .text
+  .globl tusk_call_handler, tusk_call_compiled
+  .hidden tusk_call_handler, tusk_call_compiled
+  .p2align 4
+tusk_call_handler:
+  push r14; push r15; push rax
+  mov r14, rdi
+  mov r15, rsi
+  call rdx
+  mov rax, r15
+  pop rcx; pop r15; pop r14
+  ret
+  .p2align 4
+tusk_call_compiled:
+  push rbx; push rbp; push r12; push r13; push r14; push r15; push rax
+  mov r14, rdi
+  call rsi
+  pop rcx; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx
+  ret
+  .popsection
+  .att_syntax
+)");
+
+namespace tusk::runtime {
+namespace {
+
+constexpr WordPair kInterpret{0, kTagInterpret};
+
+// No PHP code runs while these are set.
+bool unwinding = false;
+zend_execute_data* lastCompleted = nullptr;
+
+// A page of the VM's stack bounds the native calls made in it. Nesting interpreters on the first
+// page only, and unwinding at the end of each, bounds the whole native stack.
+bool mayNest() { return EG(vm_stack)->prev == nullptr; }
+
+void clearSlots(zend_execute_data* frame, uint32_t first, uint32_t end) {
+  for (uint32_t slot = first; slot < end; ++slot) ZVAL_UNDEF(ZEND_CALL_VAR_NUM(frame, slot));
+}
+
+uint32_t parameterSlotsOf(const zend_op_array& code) {
+  return code.num_args + ((code.fn_flags & ZEND_ACC_VARIADIC) != 0 ? 1 : 0);
+}
+
+// Arguments past the declared parameters go behind the temporaries.
+void moveExtraArguments(zend_execute_data* call) {
+  const zend_op_array& code = call->func->op_array;
+  const uint32_t distance = code.last_var + code.T - code.num_args;
+  for (uint32_t slot = ZEND_CALL_NUM_ARGS(call); slot-- > code.num_args;) {
+    zval* argument = ZEND_CALL_VAR_NUM(call, slot);
+    if (Z_REFCOUNTED_P(argument)) ZEND_ADD_CALL_FLAG(call, ZEND_CALL_FREE_EXTRA_ARGS);
+    ZVAL_COPY_VALUE(argument + distance, argument);
+  }
+}
+
+void releaseThis(zend_execute_data* call) {
+  if ((ZEND_CALL_INFO(call) & ZEND_CALL_RELEASE_THIS) != 0) OBJ_RELEASE(Z_OBJ(call->This));
+}
+
+uintptr_t checkForException(zend_execute_data* caller) {
+  if (EG(exception) == nullptr) [[likely]] {
+    return 0;
+  }
+  zend_rethrow_exception(caller);
+  return 1;
+}
+
+// For generators and __call, whose frames the engine rebuilds on the way.
+uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
+  zend_execute_data* caller = call->prev_execute_data;
+  zend_init_func_execute_data(call, &call->func->op_array, result);
+  const uint32_t info = ZEND_CALL_INFO(call);
+  if (!mayNest()) {
+    startUnwinding();
+    return 1;
+  }
+  // Without this flag a new generator takes its own reference, so there is always one to drop.
+  ZEND_CALL_INFO(call) = (info | ZEND_CALL_TOP) & ~ZEND_CALL_RELEASE_THIS;
+  execute_ex(call);
+  if ((info & ZEND_CALL_RELEASE_THIS) != 0) {
+    const bool movedToGenerator = result != nullptr && Z_TYPE_P(result) == IS_OBJECT &&
+                                  Z_OBJCE_P(result) == zend_ce_generator &&
+                                  Z_REFCOUNT(call->This) > 1;
+    movedToGenerator ? static_cast<void>(Z_DELREF(call->This)) : OBJ_RELEASE(Z_OBJ(call->This));
+  }
+  zend_vm_stack_free_call_frame(call);
+  return checkForException(caller);
+}
+
+}  // namespace
+
+const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler) {
+  frame->run_time_cache = runTimeCacheOf(frame->func->op_array);
+  return tusk_call_handler(frame, op, handler);
+}
+
+void setCurrentOpline(const zend_op* op) { EG(current_execute_data)->opline = op; }
+
+bool isUnwinding() { return unwinding; }
+
+void startUnwinding() {
+  unwinding = true;
+  lastCompleted = nullptr;
+}
+
+void stopUnwinding() { unwinding = false; }
+
+void completeFrames(zend_execute_data* root) {
+  const auto complete = [](zend_function& function) {
+    return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
+  };
+  zend_execute_data* frame =
+      unwinding && lastCompleted != nullptr ? lastCompleted : EG(current_execute_data);
+  for (;; frame = frame->prev_execute_data) {
+    frame->run_time_cache = complete(*frame->func);
+    for (zend_execute_data* call = frame->call; call != nullptr; call = call->prev_execute_data) {
+      complete(*call->func);
+    }
+    if (frame == root) break;
+  }
+  lastCompleted = root;
+}
+
+WordPair callInterpreted(zend_execute_data* frame) {
+  zend_op_array& code = frame->func->op_array;
+  const uint32_t passed = ZEND_CALL_NUM_ARGS(frame);
+  const bool skipsReceiving = (code.fn_flags & ZEND_ACC_HAS_TYPE_HINTS) == 0;
+  clearSlots(frame, code.num_args, code.last_var);
+  frame->opline = code.opcodes + (skipsReceiving ? std::min(passed, code.num_args) : 0);
+  frame->call = nullptr;
+  frame->run_time_cache = runTimeCacheOf(code);
+  EG(current_execute_data) = frame;
+  EG(vm_stack_top) = ZEND_CALL_VAR(frame, zend::frameBytesOf(*frame->func, passed));
+  return finishInInterpreter(frame);
+}
+
+WordPair finishInInterpreter(zend_execute_data* frame) {
+  if (!unwinding && !mayNest()) startUnwinding();
+  if (unwinding) return kInterpret;
+  ZEND_ADD_CALL_FLAG(frame, ZEND_CALL_TOP);
+  execute_ex(frame);
+  // The engine has released a closure, but leaves $this to the caller.
+  ZEND_DEL_CALL_FLAG(frame, ZEND_CALL_TOP | ZEND_CALL_CLOSURE);
+  if (EG(exception) != nullptr) {
+    releaseThis(frame);
+    EG(vm_stack_top) = reinterpret_cast<zval*>(frame);
+    zend_rethrow_exception(frame->prev_execute_data);
+    return kInterpret;
+  }
+  const zval* result = frame->return_value;
+  if (result == nullptr) return {0, IS_NULL};
+  return {static_cast<uint64_t>(Z_LVAL_P(result)), Z_TYPE_INFO_P(result)};
+}
+
+void releaseExtraArguments(zend_execute_data* frame) {
+  const uint32_t info = ZEND_CALL_INFO(frame);
+  if ((info & ZEND_CALL_HAS_SYMBOL_TABLE) != 0) {
+    zend_clean_and_cache_symbol_table(frame->symbol_table);
+  }
+  zend_vm_stack_free_extra_args_ex(info, frame);
+  if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) {
+    zend_free_extra_named_params(frame->extra_named_params);
+  }
+}
+
+void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag) {
+  if (zval* result = frame->return_value) {
+    Z_LVAL_P(result) = static_cast<zend_long>(payload);
+    Z_TYPE_INFO_P(result) = tag;
+  }
+  const uint32_t info = ZEND_CALL_INFO(frame);
+  zend_execute_data* caller = EG(current_execute_data) = frame->prev_execute_data;
+  // Compiled code may not have said where its frame ends, and a destructor's goes there.
+  if ((info & (ZEND_CALL_CLOSURE | ZEND_CALL_RELEASE_THIS)) != 0) {
+    EG(vm_stack_top) =
+        ZEND_CALL_VAR(frame, zend::frameBytesOf(*frame->func, ZEND_CALL_NUM_ARGS(frame)));
+    if ((info & ZEND_CALL_CLOSURE) != 0) {
+      OBJ_RELEASE(ZEND_CLOSURE_OBJECT(frame->func));
+    } else if ((info & ZEND_CALL_TOP) == 0) {
+      releaseThis(frame);
+    }
+  }
+  if ((info & ZEND_CALL_TOP) != 0) return;
+  zend_vm_stack_free_call_frame_ex(info, frame);
+  checkForException(caller);
+}
+
+void releaseLocals(zend_execute_data* frame) {
+  EG(current_execute_data) = frame->prev_execute_data;
+  zend_free_compiled_variables(frame);
+}
+
+uint64_t finishReturnWithException(zend_execute_data* frame, uint64_t payload, uint32_t tag) {
+  const bool returnsToC = (ZEND_CALL_INFO(frame) & ZEND_CALL_TOP) != 0;
+  finishReturn(frame, payload, tag);
+  return returnsToC ? kTagHalt : kTagInterpret;
+}
+
+void clearMissingParameters(zend_execute_data* call) {
+  const zend_op_array& code = call->func->op_array;
+  clearSlots(call, std::min(ZEND_CALL_NUM_ARGS(call), code.num_args), parameterSlotsOf(code));
+}
+
+uintptr_t runCall(zend_execute_data* call, zval* result) {
+  zend_execute_data* caller = EG(current_execute_data);
+  const zend_function& function = *call->func;
+  caller->call = call->prev_execute_data;
+  call->prev_execute_data = caller;
+  if (function.type == ZEND_INTERNAL_FUNCTION) return runBuiltin(call, result);
+
+  const profile::FunctionRecord* record = profile::recordOf(function);
+  if (record == nullptr || (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0 ||
+      (ZEND_CALL_INFO(call) & ZEND_CALL_ALLOCATED) != 0) {
+    return runInInterpreter(call, result);
+  }
+  call->return_value = result;
+  moveExtraArguments(call);
+  clearMissingParameters(call);
+  const WordPair returned = tusk_call_compiled(call, record->nativeEntry);
+  if (static_cast<uint32_t>(returned.second) == kTagInterpret) return 1;
+  finishReturn(call, returned.first, returned.second);
+  return EG(exception) != nullptr ? 1 : 0;
+}
+
+uintptr_t runBuiltin(zend_execute_data* call, zval* result) {
+  zend_execute_data* caller = call->prev_execute_data;
+  zval unused;
+  zval* target = result != nullptr ? result : &unused;
+  ZVAL_NULL(target);
+  EG(current_execute_data) = call;
+  call->func->internal_function.handler(call, target);
+  zend::serveInterruptInBuiltin(call);
+  EG(current_execute_data) = caller;
+  zend_vm_stack_free_args(call);
+  const uint32_t info = ZEND_CALL_INFO(call);
+  if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) [[unlikely]] {
+    zend_free_extra_named_params(call->extra_named_params);
+  }
+  if (result == nullptr) i_zval_ptr_dtor(target);
+  releaseThis(call);
+  zend_vm_stack_free_call_frame_ex(info, call);
+  if (checkForException(caller) != 0) return 1;
+  if (zend::kIs85 || !zend_atomic_bool_load_ex(&EG(vm_interrupt))) [[likely]] {
+    return 0;
+  }
+  ++caller->opline;
+  return 1;
+}
+
+void collectVariadic(zend_execute_data* frame) {
+  const zend_op_array& code = frame->func->op_array;
+  zval* parameter = ZEND_CALL_VAR_NUM(frame, code.num_args);
+  if (ZEND_CALL_NUM_ARGS(frame) <= code.num_args) {
+    ZVAL_EMPTY_ARRAY(parameter);
+    return;
+  }
+  const uint32_t count = ZEND_CALL_NUM_ARGS(frame) - code.num_args;
+  zend_array* array = zend_new_array(count);
+  zend_hash_real_init_packed(array);
+  const zval* extra = ZEND_CALL_VAR_NUM(frame, code.last_var + code.T);
+  for (uint32_t i = 0; i < count; ++i) ZVAL_COPY(&array->arPacked[i], &extra[i]);
+  array->nNextFreeElement = array->nNumOfElements = array->nNumUsed = count;
+  ZVAL_ARR(parameter, array);
+}
+
+void serveInterrupt() {
+  zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
+  if (zend_atomic_bool_load_ex(&EG(timed_out))) zend_timeout();
+  if (zend_interrupt_function == nullptr) return;
+  zend_execute_data* frame = EG(current_execute_data);
+  const zend_op& op = *frame->opline;
+  zend_interrupt_function(frame);
+  // Unwinding releases the opline's result, which it has not made, unless it only adds to it.
+  const bool addsToResult = op.opcode == ZEND_ADD_ARRAY_ELEMENT || op.opcode == ZEND_ROPE_INIT ||
+                            op.opcode == ZEND_ADD_ARRAY_UNPACK || op.opcode == ZEND_ROPE_ADD;
+  if (EG(exception) != nullptr && zend::resultOf(op).isTemporary() && !addsToResult) {
+    ZVAL_UNDEF(ZEND_CALL_VAR(frame, op.result.var));
+  }
+}
+
+}  // namespace tusk::runtime

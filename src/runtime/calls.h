@@ -1,0 +1,54 @@
+#pragma once
+
+#include "backend/sync_point.h"
+#include "zend/engine.h"
+
+// Calls between compiled code, the interpreter and built-ins. docs/architecture.md has the
+// protocol.
+namespace tusk::runtime {
+
+using backend::WordPair;
+
+inline void** runTimeCacheOf(zend_op_array& code) {
+  if (RUN_TIME_CACHE(&code) == nullptr) [[unlikely]] {
+    zend_init_func_run_time_cache(&code);
+  }
+  return static_cast<void**>(RUN_TIME_CACHE(&code));
+}
+
+// Runs one opline in the engine's handler function, and returns the opline that it chose next.
+const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler);
+// Makes `op` the place where the current frame goes on.
+void setCurrentOpline(const zend_op* op);
+
+// The native entry of a function that has no translation.
+WordPair callInterpreted(zend_execute_data* frame);
+// After a side exit in a function that compiled code called, finishes that call: in a nested
+// interpreter, or else by giving up the native stack.
+WordPair finishInInterpreter(zend_execute_data* frame);
+// Gives the frames from the current one down to `root` what compiled code leaves out of them.
+void completeFrames(zend_execute_data* root);
+
+// While this holds, each compiled caller returns at once; the interpreter will resume them.
+bool isUnwinding();
+void startUnwinding();
+void stopUnwinding();
+
+// What is left to do once a compiled function has released its locals.
+void releaseExtraArguments(zend_execute_data* frame);
+void releaseLocals(zend_execute_data* frame);
+// Returns what the function then returns in place of a tag.
+uint64_t finishReturnWithException(zend_execute_data* frame, uint64_t payload, uint32_t tag);
+void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag);
+
+// These make the current frame's innermost pending call, whatever it is. They return 0 if the
+// caller can go on; otherwise the current frame's opline says where the interpreter does.
+uintptr_t runCall(zend_execute_data* call, zval* result);
+uintptr_t runBuiltin(zend_execute_data* call, zval* result);
+
+void clearMissingParameters(zend_execute_data* call);
+void collectVariadic(zend_execute_data* frame);
+// Does what the interpreter does when it sees the interrupt flag before the current opline.
+void serveInterrupt();
+
+}  // namespace tusk::runtime

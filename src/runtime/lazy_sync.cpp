@@ -1,0 +1,58 @@
+#include "runtime/lazy_sync.h"
+
+#include <utility>
+
+#include "zend/engine.h"
+
+namespace tusk::runtime {
+namespace {
+
+uint64_t exchange(const backend::SyncPoint::Store& store, uint64_t value) {
+  const auto swap = [&](auto* cell) -> uint64_t { return std::exchange(*cell, value); };
+  return store.bytes == 8 ? swap(static_cast<uint64_t*>(store.address))
+                          : swap(static_cast<uint32_t*>(store.address));
+}
+
+template <typename Visit>
+void forEachRetained(const backend::SyncPoint& point, Visit visit) {
+  for (int i = 0, count = point.retainCount(); i < count; ++i) {
+    const backend::SyncPoint::Retain retain = point.retain(i);
+    if (Z_TYPE_INFO_REFCOUNTED(retain.tag)) visit(static_cast<zend_refcounted*>(retain.payload));
+  }
+}
+
+void retain(zend_refcounted* counted) { GC_ADDREF(counted); }
+
+}  // namespace
+
+void writeBack(const backend::SyncPoint& point) {
+  for (int i = 0, count = point.storeCount(); i < count; ++i) {
+    const backend::SyncPoint::Store store = point.store(i);
+    exchange(store, store.value);
+  }
+  forEachRetained(point, retain);
+}
+
+void LazySync::makeVisible() {
+  if (visible_) return;
+  visible_ = true;
+  for (int i = 0, count = point_.storeCount(); i < count; ++i) {
+    const backend::SyncPoint::Store store = point_.store(i);
+    undo_[i] = exchange(store, store.value);
+  }
+  forEachRetained(point_, retain);
+  if (EG(current_execute_data) != nullptr) opline_ = EG(current_execute_data)->opline;
+}
+
+void LazySync::takeBack() {
+  if (!visible_) return;
+  visible_ = false;
+  for (int i = point_.storeCount(); i-- > 0;) exchange(point_.store(i), undo_[i]);
+  // Compiled code goes on using these values. If their other owners have let go meanwhile, they
+  // are kept until the request ends.
+  forEachRetained(point_, [](zend_refcounted* counted) {
+    if (GC_REFCOUNT(counted) > 1) GC_DELREF(counted);
+  });
+}
+
+}  // namespace tusk::runtime

@@ -1,0 +1,202 @@
+#include "runtime/lookups.h"
+
+#include "profile/function_record.h"
+#include "runtime/calls.h"
+#include "zend/oplines.h"
+
+namespace tusk::runtime {
+namespace {
+
+zend_function* functionNamed(const zval& lowercaseName) {
+  return static_cast<zend_function*>(zend_hash_find_ptr(EG(function_table), Z_STR(lowercaseName)));
+}
+
+void*& cacheSlot(zend_function& caller, uint32_t offset) {
+  return runTimeCacheOf(caller.op_array)[offset / sizeof(void*)];
+}
+
+zend_class_entry* fetchClass(const zval* name) {
+  return zend_fetch_class_by_name(Z_STR(name[0]), Z_STR(name[1]),
+                                  ZEND_FETCH_CLASS_DEFAULT | ZEND_FETCH_CLASS_EXCEPTION);
+}
+
+// Lets the engine's handler do what a first use needs, and drops the result.
+bool runForEffect(const zend_op* op, const void* handler) {
+  zend_execute_data* frame = EG(current_execute_data);
+  interpretOne(frame, op, handler);
+  if (EG(exception) != nullptr) return false;
+  zval_ptr_dtor_nogc(ZEND_CALL_VAR(frame, op->result.var));
+  return true;
+}
+
+uintptr_t answer(ClassCacheEntry& entry, zend::Class ce, zend::Class scope, uintptr_t value) {
+  if (value != 0) remember(entry, ce, scope, value, true);
+  return value;
+}
+
+uintptr_t answerMethod(ClassCacheEntry& entry, zend::Class ce, zend::Class scope,
+                       const zend_function* method, const zend_op& op, uint32_t staticFlag) {
+  const bool plain = method != nullptr &&
+                     (method->common.fn_flags & ZEND_ACC_STATIC) == staticFlag &&
+                     isPlainCallee(method, op.extended_value) != 0;
+  return answer(entry, ce, scope, plain ? reinterpret_cast<uintptr_t>(method) : 0);
+}
+
+const zend_property_info* findStandardProperty(zend::Class ce, zend::Class scope,
+                                               zend_string* name) {
+  const bool standard =
+      zend::handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
+  return standard ? zend::findProperty(ce, name, scope) : nullptr;
+}
+
+}  // namespace
+
+const void* findFunction(zend_string* lowercaseName, const zend_function* expected) {
+  return zend_hash_find_ptr(EG(function_table), lowercaseName) == expected ? expected : nullptr;
+}
+
+const void* bindNamespacedCall(const zend_op* op, zend_function* caller,
+                               const zend_function* expected) {
+  void*& bound = cacheSlot(*caller, op->result.num);
+  if (bound == nullptr) {
+    const zval* names = zend::op2(*op).literal;
+    zend_function* function = functionNamed(names[1]);
+    if (function == nullptr) function = functionNamed(names[2]);
+    if (function == nullptr) return nullptr;
+    if (function->type == ZEND_USER_FUNCTION) runTimeCacheOf(function->op_array);
+    bound = function;
+  }
+  return bound == expected ? expected : nullptr;
+}
+
+const void* bindFramelessJump(const zend_op* op, zend_function* caller) {
+  constexpr uintptr_t kShadowed = 1;
+  constexpr uintptr_t kFrameless = 2;
+  auto& bound = reinterpret_cast<uintptr_t&>(cacheSlot(*caller, op->extended_value));
+  if (bound == 0)
+    bound = functionNamed(*zend::op1(*op).literal) != nullptr ? kShadowed : kFrameless;
+  return bound == kFrameless ? op : nullptr;
+}
+
+const void* findLoadedClass(zend_string* lowercaseName, zend::Class expected) {
+  return zend::findLoadedClass(lowercaseName) == expected ? expected : nullptr;
+}
+
+const void* loadClass(const zval* name, zend::Class expected) {
+  return fetchClass(name) == expected ? expected : nullptr;
+}
+
+const void* prepareClass(zend_class_entry* ce) {
+  return zend_update_class_constants(ce) == SUCCESS ? CE_DEFAULT_PROPERTIES_TABLE(ce) + 1 : nullptr;
+}
+
+const void* findClassConstant(const zend_op* op, const void* handler, zend_class_entry* ce) {
+  if (ce == nullptr) ce = fetchClass(zend::op1(*op).literal);
+  if (ce == nullptr || (ce->ce_flags & ZEND_ACC_TRAIT) != 0) return nullptr;
+  const auto* constant = static_cast<const zend_class_constant*>(
+      zend_hash_find_ptr(CE_CONSTANTS_TABLE(ce), Z_STR_P(zend::op2(*op).literal)));
+  if (constant == nullptr || zend::isDeprecated(*constant) ||
+      !zend::mayUse(ZEND_CLASS_CONST_FLAGS(constant), constant->ce,
+                    EG(current_execute_data)->func->common.scope)) {
+    return nullptr;
+  }
+  const bool needsEngine =
+      Z_TYPE(constant->value) == IS_CONSTANT_AST || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
+  return !needsEngine || runForEffect(op, handler) ? &constant->value : nullptr;
+}
+
+const void* findConstant(const zend_op* op, const void* handler) {
+  const zval* names = zend::op2(*op).literal;
+  const auto named = [](const zval& name) {
+    return static_cast<const zend_constant*>(zend_hash_find_ptr(EG(zend_constants), Z_STR(name)));
+  };
+  const zend_constant* constant = named(names[1]);
+  if ((op->op1.num & IS_CONSTANT_UNQUALIFIED_IN_NAMESPACE) != 0) {
+    // The site is bound at its first run, to the constant that was there then.
+    if (constant == nullptr) constant = named(names[2]);
+    if (constant == nullptr || (ZEND_CONSTANT_FLAGS(constant) & CONST_DEPRECATED) != 0 ||
+        !runForEffect(op, handler)) {
+      return nullptr;
+    }
+    return cacheSlot(*EG(current_execute_data)->func, op->extended_value);
+  }
+  const bool usable =
+      constant != nullptr && (ZEND_CONSTANT_FLAGS(constant) & CONST_DEPRECATED) == 0;
+  return usable ? &constant->value : nullptr;
+}
+
+const void* findStaticProperty(zend_class_entry* ce, const zend_property_info* property) {
+  if ((ce->ce_flags & ZEND_ACC_CONSTANTS_UPDATED) == 0 &&
+      zend_update_class_constants(ce) != SUCCESS) {
+    return nullptr;
+  }
+  if (CE_STATIC_MEMBERS(ce) == nullptr) zend_class_init_statics(ce);
+  zval* value = CE_STATIC_MEMBERS(ce) + property->offset;
+  ZVAL_DEINDIRECT(value);
+  return value;
+}
+
+uintptr_t askMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope, const zend_op* op) {
+  zend_string* name = Z_STR(zend::op2(*op).literal[1]);
+  // A built-in class may have its own way to find methods, but cannot hide those of a subclass.
+  return answerMethod(*entry, ce, scope, zend::findMethod(ce, name, scope), *op, 0);
+}
+
+uintptr_t askStaticMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                          const zend_op* op) {
+  zend_string* name = Z_STR(zend::op2(*op).literal[1]);
+  const zend_function* method =
+      ce->get_static_method == nullptr ? zend::findStaticMethod(ce, name, scope) : nullptr;
+  return answerMethod(*entry, ce, scope, method, *op, ZEND_ACC_STATIC);
+}
+
+uintptr_t askReadableProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                              zend_string* name) {
+  const zend_property_info* property = findStandardProperty(ce, scope, name);
+  return answer(*entry, ce, scope, property != nullptr ? property->offset : 0);
+}
+
+uintptr_t askWritableProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                              zend_string* name) {
+  const zend_property_info* property = findStandardProperty(ce, scope, name);
+  if (property == nullptr || (property->flags & ZEND_ACC_READONLY) != 0 ||
+      !zend::mayWrite(*property, scope)) {
+    return 0;
+  }
+  const uintptr_t types = ZEND_TYPE_IS_SET(property->type)
+                              ? ZEND_TYPE_PURE_MASK(property->type) & MAY_BE_ANY
+                              : MAY_BE_ANY | MAY_BE_UNDEF;
+  return answer(*entry, ce, scope, types << 32 | property->offset);
+}
+
+uintptr_t askInstanceOf(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                        zend::Class base) {
+  const uintptr_t isInstance = zend::isInstance(ce, base) ? 1 : 0;
+  remember(*entry, ce, scope, isInstance, true);
+  return isInstance;
+}
+
+uintptr_t askSatisfies(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                       const zend_type* type) {
+  return answer(*entry, ce, scope, zend::surelySatisfies(ce, *type, scope) ? 1 : 0);
+}
+
+uintptr_t isInstanceOfName(zend::Class ce, const zval* name) {
+  zend::Class base =
+      zend_lookup_class_ex(Z_STR(name[0]), Z_STR(name[1]), ZEND_FETCH_CLASS_NO_AUTOLOAD);
+  return base != nullptr && zend::isInstance(ce, base) ? 1 : 0;
+}
+
+uintptr_t isPlainCallee(const zend_function* function, uint32_t argumentCount) {
+  constexpr uint32_t kUnusual =
+      zend::kWarnsOnCall | ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE;
+  const bool takesReference = function->quick_arg_flags != ZEND_USER_FUNCTION;
+  return !takesReference && argumentCount <= MAX_ARG_FLAG_NUM &&
+                 argumentCount <= function->common.num_args &&
+                 (function->common.fn_flags & kUnusual) == 0 &&
+                 profile::recordOf(*function) != nullptr
+             ? 1
+             : 0;
+}
+
+}  // namespace tusk::runtime

@@ -1,0 +1,124 @@
+#include "runtime/release.h"
+
+#include <span>
+#include <utility>
+
+namespace tusk::runtime {
+namespace {
+
+// Set only while gc_possible_root runs no PHP code, so neither Fibers nor a longjmp can strand it.
+LazySync* syncForCollector = nullptr;
+int (*collectCycles)() = nullptr;
+
+int collectCyclesVisibly() {
+  if (LazySync* sync = std::exchange(syncForCollector, nullptr)) sync->makeVisible();
+  return collectCycles();
+}
+
+void offerToCollector(zend_refcounted* counted, LazySync& sync) {
+  if (GC_TYPE_INFO(counted) == GC_REFERENCE) {
+    const zval* content = &reinterpret_cast<zend_reference*>(counted)->val;
+    if (!Z_COLLECTABLE_P(content)) return;
+    counted = Z_COUNTED_P(content);
+  }
+  if (!GC_MAY_LEAK(counted)) return;
+  syncForCollector = &sync;
+  gc_possible_root(counted);
+  syncForCollector = nullptr;
+}
+
+void destroy(zend_refcounted* counted, LazySync& sync);
+
+inline void release(const zval& value, LazySync& sync) {
+  if (!Z_REFCOUNTED(value)) return;
+  zend_refcounted* counted = Z_COUNTED(value);
+  if (GC_DELREF(counted) == 0) {
+    Z_TYPE(value) == IS_STRING ? efree(counted) : destroy(counted, sync);
+  } else if (Z_TYPE(value) != IS_STRING) {
+    offerToCollector(counted, sync);
+  }
+}
+
+bool isOrdinary(const zend_array& array) {
+  return array.pDestructor == ZVAL_PTR_DTOR && !HT_HAS_ITERATORS(&array);
+}
+
+void destroyArray(zend_array* array, LazySync& sync) {
+  GC_REMOVE_FROM_BUFFER(array);
+  GC_TYPE_INFO(array) = GC_NULL;
+  if (HT_IS_PACKED(array)) {
+    for (const zval& element : std::span{array->arPacked, array->nNumUsed}) release(element, sync);
+  } else {
+    for (const Bucket& bucket : std::span{array->arData, array->nNumUsed}) {
+      if (Z_TYPE(bucket.val) == IS_UNDEF) continue;
+      release(bucket.val, sync);
+      if (bucket.key != nullptr) zend_string_release_ex(bucket.key, false);
+    }
+  }
+  if (HT_IS_INITIALIZED(array)) efree(HT_GET_DATA_ADDR(array));
+  FREE_HASHTABLE(array);
+}
+
+// Whether freeing the object does no more than release its declared properties.
+bool isOrdinary(const zend_object& object) {
+  constexpr uint32_t kUnusual = IS_OBJ_WEAKLY_REFERENCED | IS_OBJ_FREE_CALLED;
+  if (object.handlers != &std_object_handlers || object.properties != nullptr ||
+      (GC_FLAGS(&object) & kUnusual) != 0 || object.ce->destructor != nullptr ||
+      zend::isLazy(object)) {
+    return false;
+  }
+  // An object with magic accessors keeps their guards behind its properties.
+  return (object.ce->ce_flags & ZEND_ACC_USE_GUARDS) == 0 ||
+         Z_ISUNDEF(object.properties_table[object.ce->default_properties_count]);
+}
+
+void destroyObject(zend_object* object, LazySync& sync) {
+  zend_objects_store& store = EG(objects_store);
+  const uint32_t handle = object->handle;
+  store.object_buckets[handle] = SET_OBJ_INVALID(object);
+  GC_ADD_FLAGS(object, IS_OBJ_DESTRUCTOR_CALLED | IS_OBJ_FREE_CALLED);
+  GC_SET_REFCOUNT(object, 1);
+  zval* properties = object->properties_table;
+  for (zval& property : std::span(properties, object->ce->default_properties_count)) {
+    if (Z_ISREF(property) && ZEND_REF_HAS_TYPE_SOURCES(Z_REF(property))) [[unlikely]] {
+      if (zend_property_info* info = zend_get_typed_property_info_for_slot(object, &property)) {
+        ZEND_REF_DEL_TYPE_SOURCE(Z_REF(property), info);
+      }
+    }
+    release(property, sync);
+  }
+  GC_REMOVE_FROM_BUFFER(object);
+  efree(object);
+  SET_OBJ_BUCKET_NUMBER(store.object_buckets[handle], store.free_list_head);
+  store.free_list_head = static_cast<int>(handle);
+}
+
+void destroy(zend_refcounted* counted, LazySync& sync) {
+  auto* object = reinterpret_cast<zend_object*>(counted);
+  auto* array = reinterpret_cast<zend_array*>(counted);
+  const uint8_t type = GC_TYPE(counted);
+  if (type == IS_STRING) return efree(counted);
+  if (type == IS_ARRAY && isOrdinary(*array)) return destroyArray(array, sync);
+  if (type == IS_OBJECT && isOrdinary(*object)) return destroyObject(object, sync);
+  if (type == IS_REFERENCE) {
+    release(reinterpret_cast<zend_reference*>(counted)->val, sync);
+    efree_size(counted, sizeof(zend_reference));
+    return;
+  }
+  sync.makeVisible();
+  rc_dtor_func(counted);
+}
+
+}  // namespace
+
+void hookCycleCollector() {
+  collectCycles = std::exchange(gc_collect_cycles, collectCyclesVisibly);
+}
+
+void finishRelease(zend_refcounted* counted, LazySync& sync) {
+  GC_REFCOUNT(counted) == 0 ? destroy(counted, sync) : offerToCollector(counted, sync);
+}
+
+void freeString(void* string) { efree(string); }
+
+}  // namespace tusk::runtime

@@ -1,0 +1,152 @@
+#include "runtime/values.h"
+
+namespace tusk::runtime {
+namespace {
+
+zval valueOf(uint64_t payload, uint32_t tag) {
+  zval value;
+  Z_LVAL(value) = static_cast<zend_long>(payload);
+  Z_TYPE_INFO(value) = tag;
+  return value;
+}
+
+void addToStore(zend_object* object) {
+  zend_objects_store& store = EG(objects_store);
+  // During shutdown the engine stops reusing handles.
+  if (store.free_list_head == -1 || (EG(flags) & EG_FLAGS_OBJECT_STORE_NO_REUSE) != 0) {
+    return zend_objects_store_put(object);
+  }
+  object->handle = store.free_list_head;
+  store.free_list_head =
+      static_cast<int>(GET_OBJ_BUCKET_NUMBER(store.object_buckets[object->handle]));
+  store.object_buckets[object->handle] = object;
+}
+
+}  // namespace
+
+zend_object* allocateObject(zend_class_entry* ce, size_t bytes) {
+  auto* object = static_cast<zend_object*>(emalloc(bytes));
+  GC_SET_REFCOUNT(object, 1);
+  GC_TYPE_INFO(object) = GC_OBJECT;
+  zend::clearExtraFlags(*object);
+  object->ce = ce;
+  object->handlers = &std_object_handlers;
+  object->properties = nullptr;
+  addToStore(object);
+  return object;
+}
+
+zend_object* newObject(zend_class_entry* ce, const zval* defaults) {
+  zend_object* object = allocateObject(ce, sizeof(zend_object) + zend_object_properties_size(ce));
+  zval* properties = object->properties_table;
+  for (int i = 0; i < ce->default_properties_count; ++i) {
+    properties[i] = defaults[i];
+    Z_TRY_ADDREF(properties[i]);
+  }
+  if ((ce->ce_flags & ZEND_ACC_USE_GUARDS) != 0) {
+    ZVAL_UNDEF(&properties[ce->default_properties_count]);
+  }
+  return object;
+}
+
+zend_object* newClosure(const zend_op_array* maker, uint32_t number, uint64_t self,
+                        uint32_t selfTag) {
+  auto* prototype = reinterpret_cast<zend_function*>(maker->dynamic_func_defs[number]);
+  zval bound = valueOf(self, IS_OBJECT_EX);
+  const bool hasThis = (selfTag & Z_TYPE_MASK) == IS_OBJECT;
+  const bool bindsThis =
+      hasThis && ((prototype->common.fn_flags | maker->fn_flags) & ZEND_ACC_STATIC) == 0;
+  zval closure;
+  zend_create_closure(&closure, prototype, maker->scope, hasThis ? Z_OBJCE(bound) : Z_CE(bound),
+                      bindsThis ? &bound : nullptr);
+  return Z_OBJ(closure);
+}
+
+zend_array* staticVariablesOf(zend_function* function) {
+  zend_op_array& code = function->op_array;
+  auto* variables = static_cast<zend_array*>(ZEND_MAP_PTR_GET(code.static_variables_ptr));
+  if (variables == nullptr) {
+    variables = zend_array_dup(code.static_variables);
+    ZEND_MAP_PTR_SET(code.static_variables_ptr, variables);
+  }
+  return variables;
+}
+
+zend_reference* newReference(uint64_t payload, uint32_t tag) {
+  zval value = valueOf(payload, tag == IS_UNDEF ? IS_NULL : tag);
+  ZVAL_NEW_REF(&value, &value);
+  return Z_REF(value);
+}
+
+void unwrapReference(uint64_t payload, uint32_t tag) {
+  if (tag != IS_REFERENCE_EX) return;
+  auto* reference = reinterpret_cast<zend_reference*>(payload);
+  if (GC_DELREF(reference) == 0) {
+    efree_size(reference, sizeof(zend_reference));
+  } else {
+    Z_TRY_ADDREF(reference->val);
+  }
+}
+
+zend_reference* referToGlobal(zend_string* name) {
+  zval* variable = zend_hash_lookup(&EG(symbol_table), name);
+  ZVAL_DEINDIRECT(variable);
+  if (!Z_ISREF_P(variable)) {
+    zend_reference* reference = newReference(Z_LVAL_P(variable), Z_TYPE_INFO_P(variable));
+    ZVAL_REF(variable, reference);
+  }
+  Z_ADDREF_P(variable);
+  return Z_REF_P(variable);
+}
+
+uintptr_t isTruthy(uint64_t payload, uint32_t tag) {
+  zval value = valueOf(payload, tag);
+  // An object may convert itself, and 8.5 warns about NAN.
+  if (Z_TYPE(value) == IS_OBJECT && Z_OBJ_HT(value)->cast_object != zend_std_cast_object_tostring) {
+    return kUndecided;
+  }
+  if (Z_TYPE(value) == IS_DOUBLE && zend_isnan(Z_DVAL(value))) return kUndecided;
+  return i_zend_is_true(&value) ? 1 : 0;
+}
+
+uintptr_t areIdentical(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,
+                       uint32_t rightTag) {
+  zval left = valueOf(leftPayload, leftTag);
+  zval right = valueOf(rightPayload, rightTag);
+  if (Z_TYPE(left) != Z_TYPE(right)) return 0;
+  // Comparing arrays that contain themselves is an error.
+  if (Z_TYPE(left) == IS_ARRAY && Z_ARR(left) != Z_ARR(right) &&
+      zend_hash_num_elements(Z_ARR(left)) == zend_hash_num_elements(Z_ARR(right)) &&
+      zend_hash_num_elements(Z_ARR(left)) != 0) {
+    return kUndecided;
+  }
+  return fast_is_identical_function(&left, &right) ? 1 : 0;
+}
+
+uintptr_t areLooselyEqual(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,
+                          uint32_t rightTag) {
+  zval left = valueOf(leftPayload, leftTag);
+  zval right = valueOf(rightPayload, rightTag);
+  const auto isQuiet = [](const zval& value) {
+    return Z_TYPE(value) <= IS_STRING && (Z_TYPE(value) != IS_DOUBLE || !zend_isnan(Z_DVAL(value)));
+  };
+  if (!isQuiet(left) || !isQuiet(right)) return kUndecided;
+  return fast_equal_check_function(&left, &right) ? 1 : 0;
+}
+
+uintptr_t containsIdentical(const zend_array* array, uint64_t payload, uint32_t tag) {
+  zval needle = valueOf(payload, tag);
+  zval* element = nullptr;
+  ZEND_HASH_FOREACH_VAL(const_cast<zend_array*>(array), element) {
+    ZVAL_DEREF(element);
+    if (Z_TYPE_P(element) != Z_TYPE(needle)) continue;
+    if (Z_TYPE(needle) == IS_STRING ? zend_string_equals(Z_STR(needle), Z_STR_P(element))
+                                    : fast_is_identical_function(&needle, element)) {
+      return 1;
+    }
+  }
+  ZEND_HASH_FOREACH_END();
+  return 0;
+}
+
+}  // namespace tusk::runtime

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "zend/engine.h"
+
+// Helpers for objects, references and values of any type. None of these runs PHP code. A value
+// comes as its payload and its tag.
+namespace tusk::runtime {
+
+// What the three-way helpers answer when only the interpreter can tell.
+inline constexpr uintptr_t kUndecided = 2;
+
+// `defaults` are the class's default properties, whose constant expressions have been evaluated.
+zend_object* newObject(zend_class_entry* ce, const zval* defaults);
+// Leaves the properties to the caller.
+zend_object* allocateObject(zend_class_entry* ce, size_t bytes);
+zend_object* newClosure(const zend_op_array* maker, uint32_t number, uint64_t self,
+                        uint32_t selfTag);
+zend_array* staticVariablesOf(zend_function* function);
+
+// Takes over the value.
+zend_reference* newReference(uint64_t payload, uint32_t tag);
+// Trades a count of the value, if it is a reference, for one of what is inside.
+void unwrapReference(uint64_t payload, uint32_t tag);
+// The global's reference, made if need be. The caller gets one count.
+zend_reference* referToGlobal(zend_string* name);
+
+uintptr_t isTruthy(uint64_t payload, uint32_t tag);
+uintptr_t areIdentical(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,
+                       uint32_t rightTag);
+uintptr_t areLooselyEqual(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,
+                          uint32_t rightTag);
+uintptr_t containsIdentical(const zend_array* array, uint64_t payload, uint32_t tag);
+
+}  // namespace tusk::runtime

@@ -1,0 +1,157 @@
+#include "translate/control_flow.h"
+#include "translate/numbers.h"
+#include "translate/oplines.h"
+#include "translate/strings.h"
+#include "translate/truth.h"
+
+namespace tusk::translate {
+namespace {
+
+Value makeLong(Env& env, Instr* payload) { return makeValue(env.b, types::Long, payload); }
+
+void computeOnDoubles(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
+                      const Continuation& finish) {
+  constexpr Op kOps[] = {Op::FAdd, Op::FSub, Op::FMul, Op::FDiv};
+  ir::Builder& b = env.b;
+  Instr* right = toDouble(env, rhs);
+  if (opcode == ZEND_DIV) {
+    env.require(b.compareDoubles(Cond::Ne, right, b.unit().constantDouble(0)), ExitReason::Miss,
+                true);
+  }
+  finish(makeValue(b, types::Double, b.emit(kOps[opcode - ZEND_ADD], {toDouble(env, lhs), right})));
+}
+
+// Whether the opline's own result has been seen to have this type.
+bool hasYielded(const Env& env, Type type) {
+  return env.op->opcode <= ZEND_DIV && env.profile->element.content().mayBe(type);
+}
+
+void finishAsLongOrDouble(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
+                          Instr* staysLong, Op operation, const Continuation& finish) {
+  Path inexact = env.split(staysLong, 0.5, true);
+  if (env.b.reachable()) finish(makeLong(env, env.b.emit(operation, {lhs.payload, rhs.payload})));
+  goToNext(env);
+  env.resume(std::move(inexact));
+  if (env.b.reachable()) computeOnDoubles(env, opcode, lhs, rhs, finish);
+}
+
+// Zero throws, and -1 can overflow.
+void requireOrdinaryDivisor(Env& env, Instr* divisor) {
+  env.require(env.b.compare(Cond::Above, env.b.add(divisor, 1), 1));
+}
+
+void computeOnLongs(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
+                    const Continuation& finish) {
+  ir::Builder& b = env.b;
+  const auto plain = [&](Op op) { finish(makeLong(env, b.emit(op, {lhs.payload, rhs.payload}))); };
+  const auto overflowing = [&](Op op, Op overflows) {
+    if (!hasYielded(env, types::Double)) {
+      return finish(makeLong(env, env.checked(op, lhs.payload, rhs.payload)));
+    }
+    Instr* fits = b.isZero(b.emit(overflows, {lhs.payload, rhs.payload}));
+    finishAsLongOrDouble(env, opcode, lhs, rhs, fits, op, finish);
+  };
+  switch (opcode) {
+    case ZEND_ADD:
+      return overflowing(Op::Add, Op::AddOverflows);
+    case ZEND_SUB:
+      return overflowing(Op::Sub, Op::SubOverflows);
+    case ZEND_MUL:
+      return overflowing(Op::Mul, Op::MulOverflows);
+    case ZEND_DIV:
+      requireOrdinaryDivisor(env, rhs.payload);
+      return finishAsLongOrDouble(env, opcode, lhs, rhs,
+                                  b.isZero(b.emit(Op::Mod, {lhs.payload, rhs.payload})), Op::Div,
+                                  finish);
+    case ZEND_MOD:
+      requireOrdinaryDivisor(env, rhs.payload);
+      return plain(Op::Mod);
+    case ZEND_SL:
+    case ZEND_SR:
+      env.require(b.compare(Cond::Below, rhs.payload, 64), ExitReason::Miss, true);
+      return plain(opcode == ZEND_SL ? Op::Shl : Op::Sar);
+    default:
+      return plain(opcode == ZEND_BW_OR ? Op::Or : opcode == ZEND_BW_AND ? Op::And : Op::Xor);
+  }
+}
+
+// Leaves doubles that are out of range, which wrap or warn, to the interpreter.
+Instr* truncate(Env& env, const Value& number) {
+  if (number.type.is(types::Long)) return number.payload;
+  Instr* truncated = env.b.emit(Op::DoubleToInt, {number.payload});
+  env.require(env.b.compare(Cond::Ne, truncated, INT64_MIN), ExitReason::Miss, true);
+  return truncated;
+}
+
+}  // namespace
+
+Instr* toDouble(Env& env, const Value& number) {
+  return number.type.is(types::Double) ? number.payload
+                                       : env.b.emit(Op::IntToDouble, {number.payload});
+}
+
+bool canCompute(uint8_t opcode, Type lhs, Type rhs) {
+  if (opcode < ZEND_ADD || opcode > ZEND_BW_XOR || opcode == ZEND_CONCAT) return false;
+  const Type operands = opcode <= ZEND_DIV ? types::Number : types::Long;
+  return lhs.mayBe(operands) && rhs.mayBe(operands);
+}
+
+void computeBinary(Env& env, uint8_t opcode, const Input& lhs, const Input& rhs,
+                   const Continuation& finish) {
+  const Type operands = opcode <= ZEND_DIV ? types::Number : types::Long;
+  const auto kindsOf = [&](const Input& input) {
+    return input.expected.mayBe(operands) ? input.expected & operands : types::Long;
+  };
+  forEachKind(env, lhs.value, kindsOf(lhs), lhs.expected, [&](const Value& left) {
+    forEachKind(env, rhs.value, kindsOf(rhs), rhs.expected, [&](const Value& right) {
+      const bool longs = left.type.is(types::Long) && right.type.is(types::Long);
+      (longs ? computeOnLongs : computeOnDoubles)(env, opcode, left, right, finish);
+    });
+  });
+}
+
+bool translateBinary(Env& env) {
+  const zend_op& op = *env.op;
+  if (!canCompute(op.opcode, expectedOf(env, zend::op1(op), env.profile->op1),
+                  expectedOf(env, zend::op2(op), env.profile->op2))) {
+    return false;
+  }
+  const Input lhs = read(env, zend::op1(op), env.profile->op1);
+  const Input rhs = read(env, zend::op2(op), env.profile->op2);
+  computeBinary(env, op.opcode, lhs, rhs, [&](const Value& result) {
+    finishWith(env, result, {discardScalar(env, lhs), discardScalar(env, rhs)});
+  });
+  return true;
+}
+
+bool translateBitwiseNot(Env& env) {
+  if (!expectedOf(env, zend::op1(*env.op), env.profile->op1).mayBe(types::Long)) return false;
+  const Input input = readAs(env, zend::op1(*env.op), env.profile->op1, types::Long);
+  finishWith(env, makeLong(env, env.b.emit(Op::Xor, input.value.payload, -1)),
+             {discard(env, input)});
+  return true;
+}
+
+bool translateCast(Env& env) {
+  const Operand operand = zend::op1(*env.op);
+  const Type expected = expectedOf(env, operand, env.profile->op1);
+  const uint32_t code = env.op->extended_value;
+  const Type target = code <= IS_OBJECT ? Type::ofCode(static_cast<int>(code)) : types::Bool;
+  if (target.is(types::Number) && expected.is(types::Number)) {
+    const Input input = read(env, operand, env.profile->op1);
+    forEachKind(
+        env, input.value, input.expected & types::Number, input.expected, [&](const Value& number) {
+          Instr* converted = target.is(types::Long) ? truncate(env, number) : toDouble(env, number);
+          finishWith(env, makeValue(env.b, target, converted), {discardScalar(env, input)});
+        });
+  } else if (target.is(types::String) && canBeString(expected)) {
+    env.setResult(takeAsString(env, readForString(env, operand, env.profile->op1)));
+  } else if (target.is(types::Array | types::Object) && expected.mayBe(target)) {
+    env.setResult(take(env, readAs(env, operand, env.profile->op1, target)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace tusk::translate

@@ -1,0 +1,168 @@
+#include "runtime/lookups.h"
+#include "translate/arguments.h"
+#include "translate/control_flow.h"
+#include "translate/frames.h"
+#include "translate/lookups.h"
+#include "translate/oplines.h"
+#include "translate/truth.h"
+#include "translate/updates.h"
+
+namespace tusk::translate {
+namespace {
+
+// A constant, once it has a value, keeps it for the request.
+void copyConstant(Env& env, Instr* address) {
+  const Value value = readMemory(env, address, 0, alias::Immutable, env.profile->element,
+                                 Undefined::Warns, types::Plain)
+                          .value;
+  if (value.mayBeCounted()) {
+    // The engine copies the strings and arrays of its own constants, which outlive requests.
+    ir::Builder::Label done;
+    env.b.orJump(env.b.compare(Cond::AnyBits, value.tag, ir::kCountedTagBit), done, 0.5);
+    Instr* flags =
+        env.b.load(value.payload, offsetof(zend_refcounted, gc.u), alias::Refcount, Width::Bits32);
+    env.require(env.b.compare(Cond::NoBits, flags, GC_PERSISTENT));
+    env.b.jump(done);
+    env.b.bind(done);
+  }
+  retain(env.b, value);
+  env.setResult(value);
+}
+
+const zval* literalValueOf(zend::Class ce, zend_string* name, zend::Class scope) {
+  const auto* constant =
+      static_cast<const zend_class_constant*>(zend_hash_find_ptr(&ce->constants_table, name));
+  const bool isLiteral = constant != nullptr &&
+                         (ce->ce_flags & (ZEND_ACC_TRAIT | ZEND_ACC_ENUM)) == 0 &&
+                         Z_TYPE(constant->value) != IS_CONSTANT_AST &&
+                         !Z_REFCOUNTED(constant->value) && !zend::isDeprecated(*constant) &&
+                         zend::mayUse(ZEND_CLASS_CONST_FLAGS(constant), constant->ce, scope);
+  // A built-in class evaluates some constants in place, anew for each request.
+  return isLiteral && (ce->type != ZEND_INTERNAL_CLASS || Z_TYPE(constant->value) <= IS_DOUBLE)
+             ? &constant->value
+             : nullptr;
+}
+
+void assignStatic(Env& env, const zend_property_info& info, const Place& slot) {
+  const Seen seen = env.profile->element;
+  Input source = read(env, zend::opData(*env.op), env.profile->data);
+  source.value = requireDeclaredType(env, source.value, source.expected, info.type, info.ce, {});
+  const Place place = prepareAssignment(env, slot, seen);
+  if (resultDependsOnDestructor(env, place)) return env.requireUsually(env.b.constant(0));
+  const Value value = take(env, source);
+  env.consume(zend::op2(*env.op));
+  finishAssignment(env, place, value);
+}
+
+}  // namespace
+
+bool translateConstant(Env& env) {
+  const zend_op& op = *env.op;
+  const bool isPerSite = (op.op1.num & IS_CONSTANT_UNQUALIFIED_IN_NAMESPACE) != 0;
+  const void* name = isPerSite ? static_cast<const void*>(&op) : Z_STR(zend::op2(op).literal[1]);
+  const Helper helper = TUSK_HELPER(runtime::findConstant, 0, 0);
+  copyConstant(env, resolve(env, {helper.address, name, Z_STR(zend::op2(op).literal[1])}, helper,
+                            {env.b.pointer(&op), env.b.pointer(handlerFunction(env))},
+                            isPerSite ? Effects::MayRunCode : Effects::None));
+  return true;
+}
+
+bool translateClassConstant(Env& env) {
+  ir::Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const std::optional<zend::Class> scope = knownScope(env);
+  if (op.op2_type != IS_CONST || op.op1_type == IS_VAR || !scope) return false;
+  zend_string* name = Z_STR_P(zend::op2(op).literal);
+  const Operand owner = zend::op1(op);
+  // Only a literal value is worth binding a named class for.
+  zend::Class seen = onlyClassSeen(env);
+  const bool byName =
+      owner.isConstant() && (seen == nullptr || literalValueOf(seen, name, *scope) == nullptr);
+  const ClassOperand ce = byName ? ClassOperand{} : fetchClass(env, owner);
+  if (!byName && ce.known == nullptr) return false;
+  if (const zval* literal = byName ? nullptr : literalValueOf(ce.known, name, *scope)) {
+    env.setResult(makeLiteral(b, *literal));
+    return true;
+  }
+  const Helper helper = TUSK_HELPER(runtime::findClassConstant, 0, 0);
+  const void* identity = byName ? static_cast<const void*>(Z_STR(owner.literal[1])) : ce.known;
+  copyConstant(env, resolve(env, {helper.address, identity, name, *scope}, helper,
+                            {b.pointer(&op), b.pointer(handlerFunction(env)), b.pointer(ce.known)},
+                            Effects::MayRunCode));
+  return true;
+}
+
+bool translateStaticProperty(Env& env) {
+  ir::Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const Seen seen = env.profile->element;
+  const zval* name = zend::op1(op).literal;
+  const std::optional<zend::Class> scope = knownScope(env);
+  if (name == nullptr || Z_TYPE_P(name) != IS_STRING || !scope) return false;
+  if (op.opcode == ZEND_FETCH_STATIC_PROP_FUNC_ARG && fetchesByReference(env)) return false;
+  zend::Class ce = fetchClass(env, zend::op2(op)).known;
+  const zend_property_info* info =
+      ce != nullptr ? zend::findStaticProperty(ce, Z_STR_P(name), *scope) : nullptr;
+  if (info == nullptr || !zend::mayWrite(*info, *scope)) return false;
+  const Helper helper = TUSK_HELPER(runtime::findStaticProperty, 0, 0);
+  const bool isReady = (ce->ce_flags & ZEND_ACC_CONSTANTS_UPDATED) != 0;
+  Instr* address =
+      resolve(env, {helper.address, ce, info}, helper, {b.pointer(ce), b.pointer(info)},
+              isReady ? Effects::None : Effects::MayRunCode);
+  const Type contents = kindsOf(info->type) | types::Reference |
+                        (ZEND_TYPE_IS_SET(info->type) ? types::Undef : Type{});
+  const auto consumeClass = [&] {
+    env.consume(zend::op2(op));
+    return std::vector<Drop>{};
+  };
+  const auto initialized = [&] {
+    return requireType(env, placeAt(env, address, 0, alias::Other, contents),
+                       types::Stored - types::Undef, seen.outer());
+  };
+  switch (op.opcode) {
+    case ZEND_FETCH_STATIC_PROP_R:
+    case ZEND_FETCH_STATIC_PROP_IS:
+    case ZEND_FETCH_STATIC_PROP_FUNC_ARG: {
+      const Value value =
+          readMemory(env, address, 0, alias::Other, seen, Undefined::Warns, contents).value;
+      consumeClass();
+      retain(b, value);
+      env.setResult(value);
+      return true;
+    }
+    case ZEND_ISSET_ISEMPTY_STATIC_PROP: {
+      Instr* result = isSetOrEmpty(
+          env, readMemory(env, address, 0, alias::Other, seen, Undefined::Allowed, contents));
+      consumeClass();
+      finishTest(env, result);
+      return true;
+    }
+    case ZEND_FETCH_STATIC_PROP_W:
+    case ZEND_FETCH_STATIC_PROP_RW: {
+      const uint32_t flags = op.extended_value & ZEND_FETCH_OBJ_FLAGS;
+      const Place place = initialized();
+      if (flags != 0 && ZEND_TYPE_IS_SET(info->type)) {
+        env.require(
+            hasType(b, place.value, flags == ZEND_FETCH_REF ? types::Reference : types::Counted));
+      }
+      Value pointer = makeValue(b, types::Indirect, address);
+      pointer.target = alias::Other;
+      consumeClass();
+      env.setResult(pointer);
+      return true;
+    }
+    case ZEND_ASSIGN_STATIC_PROP:
+      assignStatic(env, *info, placeAt(env, address, 0, alias::Other, contents));
+      return true;
+    default: {
+      const Update update = updateOf(env);
+      if (!canUpdate(env, update, seen.content())) return false;
+      const Place place = dereference(env, initialized(), seen);
+      applyUpdate(env, update, place, expectedOf(place.value.type, seen), kindsOf(info->type),
+                  consumeClass);
+      return true;
+    }
+  }
+}
+
+}  // namespace tusk::translate

@@ -1,0 +1,219 @@
+#include "translate/env.h"
+
+#include <algorithm>
+
+namespace tusk::translate {
+
+Env::Env(const Request& request, ir::Unit& unit, Report& report)
+    : b{unit}, request{request}, report{report} {}
+
+void Env::beginOpline(const zend_op& opline, const profile::OplineProfile& seen) {
+  op = report.current = running().opline = &opline;
+  profile = &seen;
+  changed();
+  b.setOrigin(report.positions.size());
+  report.positions.push_back({&code(), activation->indexOf(opline)});
+  ++translatedOplines;
+}
+
+Slot& Env::slot(Operand operand) {
+  const Type unknown = operand.isLocal()            ? types::Stored
+                       : operand.kind == IS_TMP_VAR ? types::Plain
+                                                    : types::Any;
+  Slot& known = state.slot(activation->depth, operand.offset, unknown);
+  if (!known.value.type.is(unknown) && known.value.type.mayBe(unknown)) {
+    known.value = narrow(b, known.value, unknown);
+  }
+  return known;
+}
+
+void Env::setSlot(uint32_t offset, const Value& value) {
+  changed();
+  state.set(b, activation->depth, offset, value);
+}
+
+void Env::setResult(const Value& value) {
+  if (zend::resultOf(*op).isSlot()) setSlot(op->result.var, value);
+}
+
+void Env::consume(Operand operand) {
+  if (!operand.isTemporary()) return;
+  changed();
+  state.drop(activation->depth, operand.offset);
+}
+
+uint64_t Env::token(ExitKind kind, ExitReason reason) const {
+  const profile::Site* site = request.site;
+  return runtime::ExitToken{reinterpret_cast<uintptr_t>(site), kind, reason,
+                            site != nullptr ? site->versions + 1U : 0U}
+      .bits();
+}
+
+ir::State* Env::stateAt(const zend_op& opline, ExitKind kind, ExitReason reason) {
+  StackEntry& entry = state.stack[state.runningDepth()];
+  const zend_op* current = std::exchange(entry.opline, &opline);
+  // Throwing overwrites the opline in memory, and the exit needs the true one.
+  const bool throws = kind == ExitKind::Throw || kind == ExitKind::ThrowIfRaised;
+  Instr* stored = entry.storedWord(HeaderWord::Opline);
+  if (throws) entry.storedWord(HeaderWord::Opline) = nullptr;
+  ir::State* result = b.unit().newState(state.pendingStores(b), {}, token(kind, reason));
+  entry.storedWord(HeaderWord::Opline) = stored;
+  entry.opline = current;
+  return result;
+}
+
+ir::State* Env::emptyState(ExitKind kind, ExitReason reason) {
+  return b.unit().newState({}, {}, token(kind, reason));
+}
+
+ir::State* Env::exitBefore(ExitReason reason) {
+  if (!storesBefore_) storesBefore_ = stateAt(*op, ExitKind::Resume)->stores;
+  ir::State* exit = emptyState(ExitKind::Resume, reason);
+  exit->stores = b.unit().copy<ir::Writeback>(*storesBefore_);
+  return exit;
+}
+
+void Env::exitUnless(Instr* condition, ExitReason reason) {
+  if (b.reachable() && !condition->isConst(1)) b.guard(condition, exitBefore(reason), true);
+}
+
+void Env::stress() {
+  const Helper passes{reinterpret_cast<const void*>(request.options.stress), "stress", 0,
+                      alias::Volatile};
+  exitUnless(call(passes, {}), ExitReason::Stress);
+}
+
+void Env::missInPlace(Instr* condition, double probability) {
+  if (ir::Block* failed = b.branch(condition, probability)) {
+    failed->cold = true;
+    misses.push_back({failed, state});
+  }
+}
+
+void Env::require(Instr* condition, ExitReason reason, bool protectsNothing) {
+  if (!b.reachable() || (condition->isConst() && condition->imm != 0)) return;
+  if (request.options.stress != nullptr) stress();
+  const bool inPlace = profile->misses > 0 && !zend::beginsCall(*op) && !zend::endsCall(*op) &&
+                       op->opcode != ZEND_RETURN;
+  if (isTracelet() || inPlace) return missInPlace(condition, 0.97);
+  b.guard(condition, exitBefore(reason), protectsNothing);
+}
+
+void Env::requireUsually(Instr* condition) {
+  const bool inPlace = !zend::beginsCall(*op) && !zend::endsCall(*op) && op->opcode != ZEND_RETURN;
+  inPlace ? missInPlace(condition, ir::kLikely) : require(condition);
+}
+
+Value Env::refine(const Value& value, Type type) {
+  state.refine(b, value, type);
+  return narrow(b, value, type);
+}
+
+Value Env::requireType(const Value& value, Type wanted, Type seen) {
+  Instr* fits = hasType(b, value, wanted);
+  (seen & value.type).is(wanted) ? require(fits, ExitReason::Type) : requireUsually(fits);
+  return refine(value, wanted);
+}
+
+Instr* Env::checked(Op operation, Instr* lhs, Instr* rhs) {
+  const auto pick = [&](Op add, Op sub, Op mul) {
+    return operation == Op::Add ? add : operation == Op::Sub ? sub : mul;
+  };
+  if (isTracelet() || profile->misses > 0) {
+    require(
+        b.isZero(b.emit(pick(Op::AddOverflows, Op::SubOverflows, Op::MulOverflows), {lhs, rhs})));
+    return b.emit(operation, {lhs, rhs});
+  }
+  return b.emit(pick(Op::AddChecked, Op::SubChecked, Op::MulChecked), {lhs, rhs},
+                exitBefore(ExitReason::Miss));
+}
+
+Path Env::split(Instr* condition, double probability, bool protectsNothing) {
+  ir::Block* other = b.branch(condition, probability, protectsNothing);
+  return {other, state};
+}
+
+void Env::resume(Path path) {
+  b.setBlock(path.block);
+  state = std::move(path.state);
+  changed();
+}
+
+void Env::suspend(std::vector<Path>& paths) {
+  if (b.reachable()) paths.push_back({b.block(), state});
+  b.setBlock(nullptr);
+}
+
+void Env::merge(std::vector<Path>& paths) {
+  if (paths.empty()) return;
+  suspend(paths);
+  state = mergePaths(b, paths);
+  paths.clear();
+  changed();
+}
+
+Instr* Env::call(const Helper& helper, std::initializer_list<Instr*> args, ir::Rep result) {
+  Instr* instr = b.unit().newInstr(Op::Call, args);
+  instr->imm = reinterpret_cast<int64_t>(helper.address);
+  instr->name = helper.name;
+  instr->rep = result;
+  instr->reads = helper.reads;
+  instr->writes = helper.writes;
+  return b.emitVerbatim(instr);
+}
+
+Instr* Env::callReentrant(const Helper& helper, std::initializer_list<Instr*> args) {
+  changed();
+  state.flush(b);
+  Instr* result = call({helper.address, helper.name, alias::All, alias::All}, args);
+  state.forgetVisibleLocals();
+  return result;
+}
+
+Instr* Env::slowCall(const Helper& helper, std::initializer_list<Instr*> args, ExitKind kind) {
+  Instr* instr = b.unit().newInstr(Op::SlowCall, args);
+  instr->imm = reinterpret_cast<int64_t>(helper.address);
+  instr->name = helper.name;
+  instr->state = stateAt(*op, kind);
+  b.emitVerbatim(instr);
+  state.forgetVisibleLocals();
+  return instr;
+}
+
+void Env::releaseOne(const Drop& drop, ExitKind onException) {
+  const Value& value = drop.value;
+  if (!b.reachable() || !value.mayBeCounted()) return;
+  if (!value.mayHaveDestructor()) {
+    b.emit(Op::ReleaseString, {value.payload, value.tag});
+    return;
+  }
+  const bool direct =
+      drop.check == ir::RootCheck::ThroughReference && !value.type.mayBe(types::Reference);
+  Instr* instr = b.unit().newInstr(Op::Release, {value.payload, value.tag});
+  instr->imm = static_cast<int64_t>(direct ? ir::RootCheck::Direct : drop.check);
+  instr->state = stateAt(*op, onException);
+  b.emit(instr);
+  state.forgetVisibleLocals();
+  changed();
+}
+
+void Env::release(std::span<const Drop> drops, bool mayHaveThrown) {
+  const auto reentrant =
+      std::ranges::count_if(drops, [](const Drop& drop) { return drop.value.mayHaveDestructor(); });
+  const bool checksAtEnd = mayHaveThrown || reentrant > 1;
+  // Only an opline's very last step can leave from its slow path, so strings go first.
+  for (const Drop& drop : drops) {
+    if (!drop.value.mayHaveDestructor()) releaseOne(drop, ExitKind::Stay);
+  }
+  for (const Drop& drop : drops) {
+    if (!drop.value.mayHaveDestructor()) continue;
+    releaseOne(drop, checksAtEnd ? ExitKind::Stay : ExitKind::ThrowIfRaised);
+  }
+  if (checksAtEnd && b.reachable()) {
+    b.guard(b.isZero(hasException()), stateAt(*op, ExitKind::Throw), true);
+  }
+}
+
+Instr* Env::hasException() { return b.load(b.pointer(&EG(exception)), 0, alias::Engine); }
+
+}  // namespace tusk::translate

@@ -1,0 +1,94 @@
+#include "translate/inlining.h"
+
+#include "translate/control_flow.h"
+#include "translate/frames.h"
+
+namespace tusk::translate {
+namespace {
+
+constexpr int kDepthLimit = 6;
+// A callee this small is smaller than the call.
+constexpr uint32_t kTinySize = 12;
+constexpr uint32_t kWarmSize = 45;
+constexpr uint32_t kHotSize = 140;
+// Inlining stops once the translation has this many oplines, but for tiny callees.
+constexpr uint32_t kBudget = 900;
+
+// The oplines that a translation would take in, leaving out those that cost nothing when inlined.
+uint32_t reachedSize(const zend_op_array& code, const profile::FunctionProfile& profile) {
+  uint32_t size = 0;
+  for (uint32_t index = profile.bodyStart; index < code.last; ++index) {
+    const zend_op& op = code.opcodes[index];
+    if (profile.oplines[index].count > 0 && !zend::sendsArgument(op))
+      size += zend::endsCall(op) ? 4 : 1;
+  }
+  return size;
+}
+
+const char* refusalOf(const Env& env, const Frame& callee, double share) {
+  const zend_op_array& code = callee.signature->op_array;
+  const profile::FunctionRecord& record = *profile::recordOf(code);
+  if (!env.request.options.inlining || env.request.troublesome.contains(env.op))
+    return "inlining is off";
+  if (record.profile == nullptr || record.profile->oplines[record.profile->bodyStart].count == 0)
+    return "it has not been profiled";
+  if (callee.passed < code.required_num_args) return "arguments are missing";
+  if ((code.fn_flags & ZEND_ACC_RETURN_REFERENCE) != 0) return "it returns by reference";
+  int depth = 0;
+  int recursions = 0;
+  for (const Activation* outer = env.activation; outer != nullptr; outer = outer->caller) {
+    ++depth;
+    recursions += &outer->record == &record ? 1 : 0;
+  }
+  if (depth > kDepthLimit) return "the calls are nested too deeply";
+  if (recursions > 1) return "it is recursive";
+  if (code.last > 8 * kHotSize) return "it is too large";
+  const uint32_t size = reachedSize(code, *record.profile);
+  const double weight = env.b.block()->weight * share;
+  if (env.b.block()->cold || (weight < 0.02 && size > kTinySize)) return "the call is rare";
+  if (size > (weight >= 2 && recursions == 0 ? kHotSize : weight >= 0.2 ? kWarmSize : kTinySize))
+    return "it is too large";
+  if (env.translatedOplines > (size > kTinySize ? kBudget : 3 * kBudget))
+    return "the caller has grown too large";
+  return zend::hasDynamicScope(code) ? "it reaches its variables by name" : nullptr;
+}
+
+}  // namespace
+
+bool shouldInline(Env& env, const Frame& callee, double share) {
+  if (env.isTracelet() || !env.b.reachable()) return false;
+  const char* refusal = refusalOf(env, callee, share);
+  env.report.inlining.push_back(
+      {{&env.code(), env.activation->indexOf(*env.op)}, &callee.signature->op_array, refusal});
+  return refusal == nullptr;
+}
+
+void inlineCall(Env& env) {
+  StackEntry& entry = env.state.stack.back();
+  Frame& frame = env.frames.emplace_back(*entry.frame);
+  const zend_op_array& code = frame.signature->op_array;
+  frame.locals = code.last_var;
+  entry.frame = &frame;
+  entry.phase = StackEntry::Phase::Running;
+
+  const zend_op& call = *env.op;
+  const profile::OplineProfile& seen = *env.profile;
+  Activation callee{code, *profile::recordOf(code),
+                    static_cast<uint32_t>(env.state.stack.size() - 1), env.activation};
+  callee.graph = &env.graphs.try_emplace(code.opcodes, code).first->second;
+  Activation* caller = std::exchange(env.activation, &callee);
+  clearLocals(env);
+  translateRegion(env, 0);
+
+  env.activation = caller;
+  env.merge(callee.returns);
+  if (!env.b.reachable()) {
+    env.op = &call;
+    return;
+  }
+  env.beginOpline(call, seen);
+  // A fatal error would otherwise look at the frame that is gone.
+  if (env.state.highestCurrent >= callee.depth) restoreCurrentFrame(env);
+}
+
+}  // namespace tusk::translate

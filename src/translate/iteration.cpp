@@ -1,0 +1,102 @@
+#include "runtime/arrays.h"
+#include "translate/arrays.h"
+#include "translate/control_flow.h"
+#include "translate/oplines.h"
+#include "translate/strings.h"
+
+namespace tusk::translate {
+namespace {
+
+Value keyOfBucket(Env& env, Instr* bucket) {
+  ir::Builder& b = env.b;
+  ir::Builder::Label done;
+  Instr* string = b.load(bucket, offsetof(Bucket, key), alias::Element);
+  ir::Block* index = b.branch(b.isNotZero(string), 0.8);
+  b.jump(done, {string, stringAt(env, string).tag});
+  b.setBlock(index);
+  b.jump(done, {b.load(bucket, offsetof(Bucket, h), alias::Element), b.constant(IS_LONG)});
+  Instr* payload = b.bind(done);
+  return {payload, b.reachable() ? done.block->params[1] : payload, types::Long | types::String};
+}
+
+// The loop holds a count of the array, so nothing changes it, and its header may be loaded once.
+Instr* loadLasting(Env& env, Instr* array, int offset, Width width) {
+  return env.b.load(array, offset, alias::Immutable, width);
+}
+
+void fetchFrom(Env& env, Instr* array, Instr* position, bool packed) {
+  ir::Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const Operand target = zend::op2(op);
+  Instr* elements = loadLasting(env, array, offsetof(zend_array, arData), Width::Bits64);
+  Instr* element = b.indexed(elements, position, packed ? 4 : 5);
+  const Input source =
+      readMemory(env, element, 0, alias::Element, env.profile->element, Undefined::Warns);
+  Place place;
+  if (target.isLocal())
+    place = prepareAssignment(env, locate(env, target, env.profile->op2), env.profile->op2);
+
+  env.state.setBare(env.activation->depth, op.op1.var + kExtraOffset, b.add(position, 1),
+                    Width::Bits32);
+  if (zend::resultOf(op).isSlot()) {
+    const Value key = packed ? makeValue(b, types::Long, position) : keyOfBucket(env, element);
+    retain(b, key);
+    env.setResult(key);
+  }
+  const Value value = target.isLocal() ? source.value : source.outer;
+  retain(b, value);
+  if (!target.isLocal()) return env.setSlot(target.offset, value);
+  overwrite(env, place, value);
+  env.release({{place.value, ir::RootCheck::Direct}});
+}
+
+}  // namespace
+
+bool translateForeachReset(Env& env) {
+  if (!expectedOf(env, zend::op1(*env.op), env.profile->op1).mayBe(types::Array)) return false;
+  env.setResult(take(env, readAs(env, zend::op1(*env.op), env.profile->op1, types::Array)));
+  env.state.setBare(env.activation->depth, env.op->result.var + kExtraOffset, env.b.constant(0),
+                    Width::Bits32);
+  return true;
+}
+
+bool translateForeachFetch(Env& env) {
+  ir::Builder& b = env.b;
+  const Operand iterator = zend::op1(*env.op);
+  const Seen kinds = env.profile->op1;
+  if (!expectedOf(env, iterator, kinds).mayBe(types::Array)) return false;
+  Instr* array = readAs(env, iterator, kinds, types::Array).value.payload;
+  Instr* position =
+      env.state.bare(b, env.activation->depth, iterator.offset + kExtraOffset, Width::Bits32);
+  Instr* used = loadLasting(env, array, offsetof(zend_array, nNumUsed), Width::Bits32);
+  jumpIf(env, b.compare(Cond::AboveEq, position, used, Width::Bits32), true);
+  if (!b.reachable()) return true;
+
+  Instr* packed =
+      b.compare(Cond::AnyBits, loadLasting(env, array, offsetof(zend_array, u), Width::Bits8),
+                HASH_FLAG_PACKED, Width::Bits8);
+  if (!kinds.packedArray() || !kinds.hashArray()) {
+    env.require(kinds.hashArray() ? b.isZero(packed) : packed, ExitReason::Type);
+    fetchFrom(env, array, position, !kinds.hashArray());
+    return true;
+  }
+  Path hash = env.split(packed, 0.5);
+  fetchFrom(env, array, position, true);
+  goToNext(env);
+  env.resume(std::move(hash));
+  fetchFrom(env, array, position, false);
+  return true;
+}
+
+bool translateForeachFree(Env& env) {
+  const Operand iterator = zend::op1(*env.op);
+  const Type known = env.slot(iterator).value.type;
+  if (!known.is(types::Array) && !env.profile->op1.outer().is(types::Array)) return false;
+  env.state.load(env.b, env.slot(iterator));
+  const Value array = env.requireType(Value{env.slot(iterator).value}, types::Array, types::Array);
+  env.consume(iterator);
+  env.release({{array}});
+  return true;
+}
+
+}  // namespace tusk::translate

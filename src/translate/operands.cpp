@@ -1,0 +1,279 @@
+#include "translate/operands.h"
+
+#include "runtime/values.h"
+#include "translate/control_flow.h"
+
+namespace tusk::translate {
+namespace {
+
+constexpr int kContentOffset = offsetof(zend_reference, val);
+constexpr Type kContent = types::Plain;
+
+enum class Indirection : uint8_t { None, Reference, Either };
+
+Indirection indirectionOf(Type known, Seen seen) {
+  if (known.is(types::Reference)) return Indirection::Reference;
+  if (!known.mayBe(types::Reference) || !seen.reference()) return Indirection::None;
+  return seen.nonReference() ? Indirection::Either : Indirection::Reference;
+}
+
+// One test that settles these types saves later ones; for a wider union it would only add risk.
+Type worthGuarding(Type expected, Type allowed) {
+  const bool narrow = expected.isSingle() || expected.is(types::Uncounted) ||
+                      (expected - types::Null - types::False - types::Undef).isSingle();
+  return narrow && !expected.isEmpty() ? expected : allowed;
+}
+
+Value guardContent(Env& env, const Value& value, Seen seen, Type allowed) {
+  const Type expected = expectedOf(value.type & (allowed | types::Undef), seen) & allowed;
+  return env.requireType(value, worthGuarding(expected, allowed), seen.content());
+}
+
+// `outer` has only its tag loaded, and `complete` loads its payload.
+template <typename Complete>
+Input readThrough(Env& env, const Value& outer, Seen seen, Undefined undefined, Complete complete) {
+  ir::Builder& b = env.b;
+  const Type allowed = undefined == Undefined::Allowed ? kContent | types::Undef : kContent;
+  Input input;
+  switch (indirectionOf(outer.type, seen)) {
+    case Indirection::None:
+      input.value = input.outer = complete(guardContent(env, outer, seen, allowed));
+      break;
+    case Indirection::Reference: {
+      input.outer = complete(env.requireType(outer, types::Reference, types::Reference));
+      Instr* reference = input.outer.payload;
+      const Value content = loadTag(b, reference, kContentOffset, alias::Reference, kContent);
+      input.value = loadPayload(b, guardContent(env, content, seen, allowed), reference,
+                                kContentOffset, alias::Reference);
+      break;
+    }
+    case Indirection::Either: {
+      input.outer = complete(outer);
+      ir::Builder::Label done;
+      ir::Block* direct = b.branch(hasType(b, outer, types::Reference), 0.5);
+      b.jump(done,
+             {b.load(input.outer.payload, kContentOffset, alias::Reference),
+              loadTag(b, input.outer.payload, kContentOffset, alias::Reference, kContent).tag});
+      b.setBlock(direct);
+      b.jump(done, {input.outer.payload, outer.tag});
+      Instr* payload = b.bind(done);
+      Instr* tag = b.reachable() ? done.block->params[1] : payload;
+      const Type type = kContent | (outer.type & types::Undef);
+      input.value = guardContent(env, {payload, tag, type}, seen, allowed);
+      break;
+    }
+  }
+  input.expected = expectedOf(input.value.type, seen);
+  return input;
+}
+
+}  // namespace
+
+Type expectedOf(Type known, Seen seen) {
+  return known.mayBe(seen.content()) ? known & seen.content() : known;
+}
+
+Type expectedOf(Env& env, Operand operand, Seen seen) {
+  if (operand.isConstant()) return Type::ofCode(Z_TYPE_P(operand.literal));
+  if (!operand.isSlot()) return {};
+  const Type known = env.slot(operand).value.type;
+  const bool leadsElsewhere = known.mayBe(types::Reference | types::Indirect);
+  return expectedOf(leadsElsewhere ? kContent | types::Undef : known, seen);
+}
+
+Input read(Env& env, Operand operand, Seen seen, Undefined undefined) {
+  if (operand.isConstant()) {
+    const Value literal = makeLiteral(env.b, *operand.literal);
+    return {operand, literal, literal, literal.type};
+  }
+  // A temporary that is read is always defined, and no Indirect.
+  if (Slot& slot = env.slot(operand); operand.isTemporary()) {
+    slot.value = narrow(env.b, slot.value, kContent | types::Reference);
+  }
+  env.state.loadTag(env.b, env.slot(operand));
+  const Value outer = env.slot(operand).value;
+  Input input = readThrough(env, outer, seen, undefined, [&](const Value& guarded) {
+    Slot& slot = env.slot(operand);
+    slot.value = narrow(env.b, slot.value, guarded.type);
+    env.state.load(env.b, slot);
+    return slot.value;
+  });
+  input.operand = operand;
+  return input;
+}
+
+Input readAs(Env& env, Operand operand, Seen seen, Type type) {
+  Input input = read(env, operand, seen);
+  const bool direct = input.outer.tag == input.value.tag && !input.outer.type.is(types::Reference);
+  input.value = env.requireType(input.value, type, input.expected);
+  if (direct) input.outer = input.value;
+  input.expected = expectedOf(input.value.type, seen);
+  return input;
+}
+
+Input readMemory(Env& env, Instr* base, int64_t offset, ir::AliasSet where, Seen seen,
+                 Undefined undefined, Type declared) {
+  return readThrough(
+      env, loadTag(env.b, base, offset, where, declared), seen, undefined,
+      [&](const Value& value) { return loadPayload(env.b, value, base, offset, where); });
+}
+
+Value take(Env& env, const Input& input) {
+  env.consume(input.operand);
+  if (!input.operand.isTemporary()) {
+    retain(env.b, input.value);
+  } else if (input.outer.type.mayBe(types::Reference)) {
+    env.call(
+        TUSK_HELPER(runtime::unwrapReference, alias::Refcount | alias::Reference, alias::Refcount),
+        {input.outer.payload, input.outer.tag}, ir::Rep::None);
+  }
+  return input.value;
+}
+
+Drop discard(Env& env, const Input& input) {
+  if (!input.operand.isTemporary()) return {makeValue(env.b, types::Null)};
+  env.consume(input.operand);
+  return {input.outer.type.mayBe(types::Reference) ? input.outer : input.value};
+}
+
+Drop discardScalar(Env& env, const Input& input) {
+  const Drop drop = discard(env, input);
+  return drop.value.type.mayBe(types::Reference) ? drop : Drop{makeValue(env.b, types::Null)};
+}
+
+void finishWith(Env& env, const Value& result, std::initializer_list<Drop> drops) {
+  env.setResult(result);
+  env.release(drops);
+}
+
+Value undefinedAsNull(Env& env, const Value& value) {
+  ir::Builder& b = env.b;
+  if (!value.type.mayBe(types::Undef)) return value;
+  Instr* tag =
+      b.emit(Op::Select, {hasType(b, value, types::Undef), b.constant(IS_NULL), value.tag});
+  return narrow(b, {value.payload, tag, types::Any}, (value.type - types::Undef) | types::Null);
+}
+
+void forEachKind(Env& env, const Value& value, Type kinds, Type seen,
+                 const std::function<void(const Value&)>& translate) {
+  Value rest = value;
+  if (kinds.isEmpty()) return env.require(env.b.constant(0));
+  for (Type left = kinds; env.b.reachable();) {
+    const Type kind = Type::ofCode(left.lowestCode());
+    left = left - kind;
+    if (left.isEmpty()) return translate(env.requireType(rest, kind, seen & rest.type));
+    Path other = env.split(hasType(env.b, rest, kind), 0.5);
+    if (env.b.reachable()) translate(env.refine(rest, kind));
+    goToNext(env);
+    env.resume(std::move(other));
+    if (env.b.reachable()) rest = env.refine(rest, rest.type - kind);
+  }
+}
+
+Place placeAt(Env& env, Instr* base, int64_t offset, ir::AliasSet where, Type declared) {
+  const Value tagged = loadTag(env.b, base, offset, where, declared);
+  return {base, offset, where, loadPayload(env.b, tagged, base, offset, where)};
+}
+
+Place locate(Env& env, Operand operand, Seen seen) {
+  env.state.load(env.b, env.slot(operand));
+  const Value value = env.slot(operand).value;
+  if (operand.isLocal()) return {nullptr, operand.offset, alias::Frame, value};
+  const Type seenType = seen.indirect() || seen.isEmpty() ? types::Indirect : types::Reference;
+  const Value pointer = env.requireType(value, types::Indirect, seenType);
+  return placeAt(env, pointer.payload, 0, pointer.target);
+}
+
+Place dereference(Env& env, Place place, Seen seen, Constraints constraints) {
+  if (indirectionOf(place.value.type, seen) == Indirection::None) {
+    const Type direct = types::Stored - types::Reference;
+    const Type expected = expectedOf(place.value.type & direct, seen);
+    return requireType(env, place, worthGuarding(expected, direct), seen.outer());
+  }
+  const bool either = indirectionOf(place.value.type, seen) == Indirection::Either;
+  ir::Builder& b = env.b;
+  const auto requireUnconstrained = [&] {
+    if (constraints == Constraints::Ignore) return;
+    env.require(
+        b.isZero(b.load(place.value.payload, offsetof(zend_reference, sources), alias::Reference)));
+  };
+  if (!either || place.base == nullptr) {
+    place = requireType(env, place, types::Reference, either ? seen.outer() : types::Reference);
+    requireUnconstrained();
+    place = placeAt(env, place.value.payload, kContentOffset, alias::Reference, kContent);
+  } else {
+    ir::Builder::Label done;
+    ir::Block* direct = b.branch(hasType(b, place.value, types::Reference), 0.5);
+    requireUnconstrained();
+    b.jump(done, {b.add(place.value.payload, kContentOffset)});
+    b.setBlock(direct);
+    b.jump(done, {b.add(place.base, place.offset)});
+    place = placeAt(env, b.bind(done), 0, alias::AnyZval, kContent | types::Undef);
+  }
+  const Type expected = expectedOf(place.value.type, seen);
+  return requireType(env, place, worthGuarding(expected, place.value.type), seen.content());
+}
+
+Place requireType(Env& env, Place place, Type wanted, Type seen) {
+  place.value = env.requireType(place.value, wanted, seen);
+  return place;
+}
+
+void overwrite(Env& env, const Place& place, const Value& value) {
+  if (place.base == nullptr) return env.setSlot(place.offset, value);
+  if (tagOf(value.type) >= 0 && tagOf(value.type) == tagOf(place.value.type)) {
+    if (!value.type.is(types::TagOnly))
+      env.b.store(place.base, place.offset, place.where, value.payload);
+  } else {
+    storeValue(env.b, place.base, place.offset, place.where, value);
+  }
+  if ((place.where & alias::Global) != 0) {
+    env.state.forgetVisibleLocals();
+    env.changed();
+  }
+}
+
+Value referTo(Env& env, const Place& place) {
+  ir::Builder& b = env.b;
+  ir::Builder::Label done;
+  ir::Block* plain = b.branch(hasType(b, place.value, types::Reference), 0.5);
+  b.jump(done, {wordOf(b, place.value)});
+  b.setBlock(plain);
+  b.jump(done, {env.call(TUSK_HELPER(runtime::newReference, 0, alias::Other),
+                         {wordOf(b, place.value), place.value.tag})});
+  const Value reference = makeValue(b, types::Reference, b.bind(done));
+  if (!place.value.type.is(types::Reference)) overwrite(env, place, reference);
+  retain(b, reference);
+  return reference;
+}
+
+Place prepareAssignment(Env& env, Place place, Seen seen) {
+  // A first write finds nothing and later ones a value, so any uncounted one will do.
+  if (indirectionOf(place.value.type, seen) == Indirection::None &&
+      expectedOf(place.value.type - types::Reference, seen).is(types::Uncounted) &&
+      !place.value.type.is(types::Uncounted) &&
+      (place.base == nullptr || !seen.content().isSingle())) {
+    return requireType(env, place, types::Uncounted, seen.outer());
+  }
+  if (place.base == nullptr && !place.value.type.mayBe(types::Reference)) return place;
+  return dereference(env, place, seen);
+}
+
+bool resultDependsOnDestructor(const Env& env, const Place& place) {
+  return !zend::kIs85 && zend::resultOf(*env.op).isSlot() && place.value.mayHaveDestructor() &&
+         (place.base != nullptr || env.frame().dynamicScope);
+}
+
+void finishAssignment(Env& env, const Place& place, const Value& value,
+                      std::initializer_list<Drop> others) {
+  overwrite(env, place, value);
+  if (zend::resultOf(*env.op).isSlot()) {
+    retain(env.b, value);
+    env.setResult(value);
+  }
+  std::vector<Drop> drops{{place.value, ir::RootCheck::Direct}};
+  drops.insert(drops.end(), others);
+  env.release(drops);
+}
+
+}  // namespace tusk::translate

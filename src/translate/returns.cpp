@@ -1,0 +1,169 @@
+#include "runtime/calls.h"
+#include "translate/control_flow.h"
+#include "translate/frames.h"
+#include "translate/lookups.h"
+#include "translate/oplines.h"
+
+namespace tusk::translate {
+namespace {
+
+// A function with more locals than this has them released by a loop in the runtime.
+constexpr int kReleasedInLineLimit = 40;
+
+Value loadLocal(Env& env, uint32_t number) {
+  Slot& slot = env.state.slot(env.activation->depth, zend::slotOffset(number), types::Stored);
+  if (slot.value.mayBeCounted()) env.state.load(env.b, slot);
+  return slot.value;
+}
+
+// Takes the returned value, and returns it with what that leaves to release before the locals.
+std::pair<Value, Drop> takeResult(Env& env, const Input& input, bool isUsed) {
+  const Value null = makeValue(env.b, types::Null);
+  if (!isUsed) return {null, discard(env, input)};
+  const bool moves = input.operand.isLocal() && !input.outer.type.mayBe(types::Reference) &&
+                     input.value.mayBeCounted();
+  if (!moves) return {take(env, input), {null}};
+  // The engine moves a local's value out, and tells the collector as if it had released it.
+  retain(env.b, input.value);
+  Slot& slot = env.slot(input.operand);
+  slot.value = null;
+  env.changed();
+  return {input.value, {input.value, ir::RootCheck::Direct}};
+}
+
+void returnInline(Env& env, const Input& input) {
+  const Frame& frame = env.frame();
+  const Activation& caller = *env.activation->caller;
+  const zend_op& call = *env.state.stack[caller.depth].opline;
+  const Operand result = zend::resultOf(call);
+  // Such a value's destructor sees the callee's frame.
+  if (!result.isSlot() && input.operand.isTemporary()) {
+    env.releaseOne(discard(env, input), ExitKind::Stay);
+  }
+  const bool wasReleased =
+      !result.isSlot() && input.operand.isTemporary() && input.outer.mayHaveDestructor();
+  const auto [value, first] =
+      result.isSlot() ? takeResult(env, input, true) : std::pair<Value, Drop>{};
+  std::vector<Drop> drops;
+  if (result.isSlot()) drops.push_back(first);
+  for (uint32_t local = 0; local < frame.locals; ++local) {
+    drops.push_back({loadLocal(env, local), ir::RootCheck::ThroughReference});
+  }
+  drops.push_back({ownedBy(env, frame), ir::RootCheck::Direct});
+
+  Activation* callee = std::exchange(env.activation, const_cast<Activation*>(&caller));
+  const zend_op* own = std::exchange(env.op, &call);
+  env.state.pop();
+  env.changed();
+  if (result.isSlot()) env.setResult(value);
+  env.release(drops, wasReleased);
+  env.suspend(callee->returns);
+  env.activation = callee;
+  env.op = own;
+}
+
+void releaseLocals(Env& env, bool& mayHaveThrown) {
+  if (env.code().last_var > kReleasedInLineLimit) {
+    env.call(TUSK_HELPER(runtime::releaseLocals, alias::All, alias::All), {env.frame().address},
+             ir::Rep::None);
+    mayHaveThrown = true;
+    return;
+  }
+  for (uint32_t local = 0; local < env.frame().locals; ++local) {
+    const Value value = loadLocal(env, local);
+    mayHaveThrown |= value.mayHaveDestructor();
+    env.releaseOne({value, ir::RootCheck::ThroughReference}, ExitKind::Stay);
+    env.state.drop(0, zend::slotOffset(local));
+  }
+}
+
+void returnToCaller(Env& env, const Input& input, bool isUsed) {
+  ir::Builder& b = env.b;
+  const bool isLarge = env.code().last_var > kReleasedInLineLimit;
+  const auto [value, first] = isLarge && isUsed
+                                  ? std::pair{take(env, input), Drop{makeValue(b, types::Null)}}
+                                  : takeResult(env, input, isUsed);
+  bool mayHaveThrown = first.value.mayHaveDestructor();
+  if (!isUsed) env.releaseOne(first, ExitKind::Stay);
+  if (isLarge) env.state.flush(b);
+  env.running().phase = StackEntry::Phase::Leaving;
+  if (isUsed) env.releaseOne(first, ExitKind::Stay);
+  releaseLocals(env, mayHaveThrown);
+
+  // Without extra arguments, only code that the frame has called can have set these flags.
+  const bool isPlain = env.request.prologue && env.state.top.base == b.unit().framePointer() &&
+                       (env.code().fn_flags & ZEND_ACC_VARIADIC) == 0;
+  if (!isPlain) {
+    constexpr uint32_t kExtras =
+        ZEND_CALL_HAS_SYMBOL_TABLE | ZEND_CALL_FREE_EXTRA_ARGS | ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
+    ir::Builder::Label done;
+    b.orJump(b.compare(Cond::AnyBits, loadCallInfo(env), kExtras), done, ir::kAlmostNever);
+    env.slowCall(TUSK_HELPER(runtime::releaseExtraArguments, 0, 0), {env.frame().address},
+                 ExitKind::Stay);
+    b.jump(done);
+    b.bind(done);
+  }
+  Instr* payload = wordOf(b, value);
+  if (mayHaveThrown || !isPlain) {
+    ir::Block* thrown = b.branch(b.isZero(env.hasException()), ir::kAlmostAlways);
+    b.terminate(Op::Return, {payload, value.tag});
+    b.setBlock(thrown);
+    Instr* outcome =
+        env.call(TUSK_HELPER(runtime::finishReturnWithException, alias::All, alias::All),
+                 {env.frame().address, payload, value.tag});
+    b.terminate(Op::Return, {b.constant(0), outcome});
+  }
+  b.terminate(Op::Return, {payload, value.tag});
+}
+
+}  // namespace
+
+bool translateVerifyReturn(Env& env) {
+  const Operand operand = zend::op1(*env.op);
+  if (!operand.isSlot() || (env.code().fn_flags & ZEND_ACC_RETURN_REFERENCE) != 0) return false;
+  const zend_type& declared = env.code().arg_info[-1].type;
+  const std::optional<zend::Class> scope =
+      ZEND_TYPE_IS_COMPLEX(declared) ? knownScope(env) : nullptr;
+  const Input input = read(env, operand, env.profile->op1);
+  // The engine unwraps a reference unless its content has one of the declared plain types.
+  if (input.outer.type.mayBe(types::Reference) &&
+      !input.value.type.is(
+          Type{static_cast<uint16_t>(ZEND_TYPE_PURE_MASK(declared) & MAY_BE_ANY)})) {
+    return false;
+  }
+  const Value value = requireDeclaredType(env, input.value, input.expected, declared, scope,
+                                          env.profile->targetsOrNone());
+  if (value.type.is(types::Double) && input.expected.is(types::Long))
+    env.setSlot(operand.offset, value);
+  return true;
+}
+
+bool translateReturn(Env& env) {
+  if (env.frame().dynamicScope || env.profile->op1.content().mayBe(types::Undef)) return false;
+  const Input input = read(env, zend::op1(*env.op), env.profile->op1);
+  if (!env.b.reachable()) return true;
+  if (env.activation->caller != nullptr) {
+    returnInline(env, input);
+    return true;
+  }
+  if (!input.outer.mayBeCounted()) {
+    returnToCaller(env, input, true);
+    return true;
+  }
+  // The order of destructors depends on whether the caller wants the result.
+  Instr* isUsed = env.b.isNotZero(
+      env.b.load(env.frame().address, offsetof(zend_execute_data, return_value), alias::Frame));
+  const profile::OplineProfile& seen = *env.profile;
+  if (seen.sawUsedResult != seen.sawUnusedResult) {
+    env.require(seen.sawUsedResult ? isUsed : env.b.isZero(isUsed), ExitReason::Type);
+    returnToCaller(env, input, seen.sawUsedResult);
+    return true;
+  }
+  Path unused = env.split(isUsed, 0.5);
+  returnToCaller(env, input, true);
+  env.resume(std::move(unused));
+  returnToCaller(env, input, false);
+  return true;
+}
+
+}  // namespace tusk::translate

@@ -1,0 +1,109 @@
+#include "translate/value.h"
+
+namespace tusk::translate {
+
+int64_t tagOf(Type type) {
+  if (!type.isSingle() || type.mayBe(types::String | types::Array)) return -1;
+  switch (type.lowestCode()) {
+    case IS_OBJECT:
+      return IS_OBJECT_EX;
+    case IS_RESOURCE:
+      return IS_RESOURCE_EX;
+    case IS_REFERENCE:
+      return IS_REFERENCE_EX;
+    default:
+      return type.lowestCode();
+  }
+}
+
+Value makeValue(ir::Builder& b, Type type, Instr* payload) {
+  return {payload != nullptr ? payload : b.constant(0), b.constant(tagOf(type)), type};
+}
+
+Value makeBool(ir::Builder& b, Instr* condition) {
+  if (condition->isConst()) return makeValue(b, condition->imm != 0 ? types::True : types::False);
+  return {b.constant(0), b.add(condition, IS_FALSE), types::Bool};
+}
+
+Value makeLiteral(ir::Builder& b, const zval& literal) {
+  const Type type = Type::ofCode(Z_TYPE(literal));
+  Instr* payload = type.is(types::Double)    ? b.unit().constantDouble(Z_DVAL(literal))
+                   : type.is(types::TagOnly) ? b.constant(0)
+                                             : b.constant(Z_LVAL(literal));
+  return {payload, b.constant(Z_TYPE_INFO(literal)), type};
+}
+
+Value makeFreshArray(ir::Builder& b, Instr* array) {
+  return {array, b.constant(IS_ARRAY_EX), types::Array};
+}
+
+Value makePair(ir::Builder& b, Instr* call, Type type) {
+  return narrow(b, {call, b.emit(Op::Second, {call}), types::Any}, type);
+}
+
+Instr* wordOf(ir::Builder& b, const Value& value) {
+  const bool isDouble = value.payload->rep == ir::Rep::Double;
+  return isDouble ? b.emit(Op::DoubleToBits, {value.payload}) : value.payload;
+}
+
+Value narrow(ir::Builder& b, Value value, Type type) {
+  // Types contradict each other only in code that cannot be reached.
+  if (!value.type.mayBe(type)) {
+    value.type = type;
+    value.payload = value.tag = b.constant(0);
+  }
+  value.type = value.type & type;
+  if (tagOf(value.type) >= 0) value.tag = b.constant(tagOf(value.type));
+  if (value.type.is(types::TagOnly)) {
+    value.payload = b.constant(0);
+  } else if (value.type.is(types::Double) && value.payload != nullptr &&
+             value.payload->rep == ir::Rep::Word) {
+    value.payload = b.emit(Op::BitsToDouble, {value.payload});
+  }
+  return value;
+}
+
+Instr* hasType(ir::Builder& b, const Value& value, Type type) {
+  const Type yes = value.type & type;
+  const Type no = value.type - type;
+  if (yes.isEmpty() || no.isEmpty()) return b.constant(no.isEmpty() ? 1 : 0);
+  const auto compareCode = [&](Cond cond, int code) {
+    return b.compare(cond, value.tag, code, Width::Bits8);
+  };
+  if (yes.isSingle()) return compareCode(Cond::Eq, yes.lowestCode());
+  if (no.isSingle()) return compareCode(Cond::Ne, no.lowestCode());
+  if (yes.highestCode() < no.lowestCode()) return compareCode(Cond::BelowEq, yes.highestCode());
+  if (no.highestCode() < yes.lowestCode()) return compareCode(Cond::Above, no.highestCode());
+  const Type between{static_cast<uint16_t>((2 << yes.highestCode()) - (1 << yes.lowestCode()))};
+  if (!no.mayBe(between)) {
+    return b.compare(Cond::BelowEq, b.add(value.tag, -yes.lowestCode()),
+                     yes.highestCode() - yes.lowestCode(), Width::Bits8);
+  }
+  // The shift takes only the tag's low six bits, which are the type code.
+  return b.compare(Cond::AnyBits, b.emit(Op::Shr, {b.constant(yes.bits()), value.tag}), 1);
+}
+
+Value loadTag(ir::Builder& b, Instr* base, int64_t offset, ir::AliasSet where, Type type) {
+  Instr* tag = tagOf(type) >= 0 ? b.constant(tagOf(type))
+                                : b.load(base, offset + kTagOffset, where, Width::Bits32);
+  return {nullptr, tag, type};
+}
+
+Value loadPayload(ir::Builder& b, Value value, Instr* base, int64_t offset, ir::AliasSet where) {
+  const ir::Rep rep = value.type.is(types::Double) ? ir::Rep::Double : ir::Rep::Word;
+  value.payload = value.type.is(types::TagOnly) ? b.constant(0)
+                                                : b.load(base, offset, where, Width::Bits64, rep);
+  return value;
+}
+
+void storeValue(ir::Builder& b, Instr* base, int64_t offset, ir::AliasSet where,
+                const Value& value) {
+  if (!value.type.is(types::TagOnly)) b.store(base, offset, where, value.payload);
+  b.store(base, offset + kTagOffset, where, value.tag, Width::Bits32);
+}
+
+void retain(ir::Builder& b, const Value& value) {
+  if (value.mayBeCounted()) b.emit(Op::Retain, {value.payload, value.tag});
+}
+
+}  // namespace tusk::translate

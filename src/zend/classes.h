@@ -1,0 +1,35 @@
+#pragma once
+
+#include "zend/engine.h"
+
+// Questions about classes whose answers run no PHP code and raise nothing.
+namespace tusk::zend {
+
+using Class = const zend_class_entry*;
+
+// Whether the pointer means the same in every request and worker, until opcache restarts.
+bool isPermanent(Class ce);
+bool isPermanent(const zend_function& function);
+
+// A class that this request has loaded, or null.
+Class findLoadedClass(zend_string* lowercaseName);
+// `ce` itself, or the parent or interface of it that has this name; else null.
+Class findAncestor(Class ce, const zend_string* name);
+inline bool isInstance(Class ce, Class base) { return instanceof_function(ce, base); }
+
+// Whether instances of `ce` pass a type declaration for their class's sake. False may be wrong, for
+// a name that is an alias.
+bool surelySatisfies(Class ce, const zend_type& type, Class scope);
+
+// The declared property that `scope` means by the name on an instance of `ce`, if it may use it and
+// it has no hooks; else null.
+const zend_property_info* findProperty(Class ce, zend_string* name, Class scope);
+const zend_property_info* findStaticProperty(Class ce, zend_string* name, Class scope);
+// Whether `scope` may write to a property that it may read, leaving `readonly` aside.
+bool mayWrite(const zend_property_info& property, Class scope);
+// Likewise for methods and constants.
+const zend_function* findMethod(Class ce, zend_string* lowercaseName, Class scope);
+const zend_function* findStaticMethod(Class ce, zend_string* lowercaseName, Class scope);
+bool mayUse(uint32_t flags, Class owner, Class scope);
+
+}  // namespace tusk::zend

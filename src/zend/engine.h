@@ -1,0 +1,123 @@
+#pragma once
+
+// PHP's headers, and every difference between the versions that Tusk supports.
+
+// clang-format off
+#include <php.h>
+#include <php_main.h>
+#include <zend_closures.h>
+#include <zend_constants.h>
+#include <zend_exceptions.h>
+#include <zend_extensions.h>
+#include <zend_generators.h>
+#include <zend_interfaces.h>
+#include <zend_observer.h>
+#include <zend_vm.h>
+// clang-format on
+
+#include <cstddef>
+#include <cstring>
+#include <string_view>
+#include <utility>
+
+#undef snprintf
+#undef vsnprintf
+
+#define TUSK_PHP_85 (PHP_VERSION_ID >= 80500)
+
+namespace tusk::zend {
+
+inline constexpr bool kIs85 = TUSK_PHP_85;
+
+// The engine's closure object, which no header declares.
+struct Closure {
+  zend_object object;
+  zend_function function;
+  zval boundThis;
+  zend_class_entry* calledScope;
+};
+
+#if TUSK_PHP_85
+// Calling a function with one of these flags may warn.
+inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED | ZEND_ACC_NODISCARD;
+inline constexpr uint32_t kRestrictedWrite = ZEND_ACC_PPP_SET_MASK;
+inline bool hasHooks(const zend_property_info& property) { return property.hooks != nullptr; }
+inline bool isDeprecated(const zend_class_constant& constant) {
+  return (ZEND_CLASS_CONST_FLAGS(&constant) & ZEND_ACC_DEPRECATED) != 0;
+}
+// How far behind the place where it resumes a suspended generator's opline is.
+inline constexpr int kResumeDistance = 1;
+#else
+inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED;
+inline constexpr uint32_t kRestrictedWrite = 0;
+inline bool hasHooks(const zend_property_info&) { return false; }
+inline bool isDeprecated(const zend_class_constant&) { return false; }
+inline constexpr int kResumeDistance = 0;
+
+// Opcodes that this version never emits, so that code can name them all the same.
+#define ZEND_BIND_INIT_STATIC_OR_JMP 203
+#define ZEND_FRAMELESS_ICALL_0 204
+#define ZEND_FRAMELESS_ICALL_1 205
+#define ZEND_FRAMELESS_ICALL_2 206
+#define ZEND_FRAMELESS_ICALL_3 207
+#define ZEND_JMP_FRAMELESS 208
+#define ZEND_INIT_PARENT_PROPERTY_HOOK_CALL 209
+#endif
+
+#if TUSK_PHP_85
+#define ZEND_EXIT 79
+#endif
+
+// The built-in that a FRAMELESS_ICALL calls.
+inline const zend_function* framelessFunction([[maybe_unused]] const zend_op& op) {
+#if TUSK_PHP_85
+  return ZEND_FLF_FUNC(&op);
+#else
+  return nullptr;
+#endif
+}
+
+inline void* framelessHandler([[maybe_unused]] const zend_op& op) {
+#if TUSK_PHP_85
+  return ZEND_FLF_HANDLER(&op);
+#else
+  return nullptr;
+#endif
+}
+
+// 8.5 serves an interrupt while the frame of the built-in that it hit is still current.
+inline void serveInterruptInBuiltin([[maybe_unused]] zend_execute_data* call) {
+#if TUSK_PHP_85
+  if (zend_atomic_bool_load_ex(&EG(vm_interrupt))) zend_fcall_interrupt(call);
+#endif
+}
+
+inline void clearExtraFlags([[maybe_unused]] zend_object& object) {
+#if TUSK_PHP_85
+  object.extra_flags = 0;
+#endif
+}
+
+inline bool isLazy([[maybe_unused]] const zend_object& object) {
+#if TUSK_PHP_85
+  return object.extra_flags != 0 && zend_object_is_lazy(&object);
+#else
+  return false;
+#endif
+}
+
+// The handlers of instances of a class, if the class alone tells; else null.
+inline const zend_object_handlers* handlersOf(const zend_class_entry& ce) {
+  if (ce.create_object != nullptr) return nullptr;
+#if TUSK_PHP_85
+  return ce.default_object_handlers;
+#else
+  return (ce.ce_flags & ZEND_ACC_ENUM) != 0 ? nullptr : &std_object_handlers;
+#endif
+}
+
+inline std::string_view view(const zend_string* string) {
+  return {ZSTR_VAL(string), ZSTR_LEN(string)};
+}
+
+}  // namespace tusk::zend

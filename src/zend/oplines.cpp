@@ -1,0 +1,343 @@
+#include "zend/oplines.h"
+
+#include <algorithm>
+#include <span>
+
+namespace tusk::zend {
+namespace {
+
+const zend_op* relativeTo(const zend_op& op, zend_long offset) {
+  return ZEND_OFFSET_TO_OPLINE(&op, offset);
+}
+
+bool exposesLocals(const zval& functionName) {
+  std::string_view name = view(Z_STR(functionName));
+  name.remove_prefix(name.rfind('\\') + 1);
+  return name == "extract" || name == "compact" || name == "get_defined_vars" ||
+         name == "spl_autoload";
+}
+
+}  // namespace
+
+bool hasOpData(const zend_op& op) {
+  switch (op.opcode) {
+    case ZEND_ASSIGN_DIM:
+    case ZEND_ASSIGN_OBJ:
+    case ZEND_ASSIGN_STATIC_PROP:
+    case ZEND_ASSIGN_DIM_OP:
+    case ZEND_ASSIGN_OBJ_OP:
+    case ZEND_ASSIGN_STATIC_PROP_OP:
+    case ZEND_ASSIGN_OBJ_REF:
+    case ZEND_ASSIGN_STATIC_PROP_REF:
+    case ZEND_FRAMELESS_ICALL_3:
+      return true;
+    default:
+      // DECLARE_ATTRIBUTED_CONST, which only 8.5 can name.
+      return op.opcode > ZEND_INIT_PARENT_PROPERTY_HOOK_CALL && (&op)[1].opcode == ZEND_OP_DATA;
+  }
+}
+
+const zend_op* jumpTargetOf(const zend_op& op) {
+  if (isSmartBranch(op)) return jumpTargetOf((&op)[1]);
+  switch (op.opcode) {
+    case ZEND_JMP:
+    case ZEND_FAST_CALL:
+      return OP_JMP_ADDR(&op, op.op1);
+    case ZEND_CATCH:
+      return (op.extended_value & ZEND_LAST_CATCH) != 0 ? nullptr : OP_JMP_ADDR(&op, op.op2);
+    case ZEND_JMPZ:
+    case ZEND_JMPNZ:
+    case ZEND_JMPZ_EX:
+    case ZEND_JMPNZ_EX:
+    case ZEND_JMP_SET:
+    case ZEND_COALESCE:
+    case ZEND_JMP_NULL:
+    case ZEND_FE_RESET_R:
+    case ZEND_FE_RESET_RW:
+    case ZEND_ASSERT_CHECK:
+    case ZEND_BIND_INIT_STATIC_OR_JMP:
+    case ZEND_JMP_FRAMELESS:
+      return OP_JMP_ADDR(&op, op.op2);
+    case ZEND_FE_FETCH_R:
+    case ZEND_FE_FETCH_RW:
+    case ZEND_SWITCH_LONG:
+    case ZEND_SWITCH_STRING:
+    case ZEND_MATCH:
+      return relativeTo(op, static_cast<int32_t>(op.extended_value));
+    default:
+      return nullptr;
+  }
+}
+
+bool fallsThrough(const zend_op& op) {
+  switch (op.opcode) {
+    case ZEND_JMP:
+    case ZEND_FAST_CALL:
+    case ZEND_FAST_RET:
+    case ZEND_MATCH:
+    case ZEND_MATCH_ERROR:
+    case ZEND_RETURN:
+    case ZEND_RETURN_BY_REF:
+    case ZEND_GENERATOR_RETURN:
+    case ZEND_THROW:
+    case ZEND_EXIT:
+    case ZEND_VERIFY_NEVER_TYPE:
+      return false;
+    default:
+      return true;
+  }
+}
+
+void appendSuccessors(const zend_op_array& code, const zend_op& op,
+                      std::vector<const zend_op*>& successors) {
+  const zend_op* end = code.opcodes + code.last;
+  if (fallsThrough(op) && nextOf(op) < end) successors.push_back(nextOf(op));
+  if (const zend_op* target = jumpTargetOf(op)) successors.push_back(target);
+  if (op.opcode == ZEND_SWITCH_LONG || op.opcode == ZEND_SWITCH_STRING || op.opcode == ZEND_MATCH) {
+    const zval* offset = nullptr;
+    ZEND_HASH_FOREACH_VAL(Z_ARRVAL_P(op2(op).literal), offset) {
+      successors.push_back(relativeTo(op, Z_LVAL_P(offset)));
+    }
+    ZEND_HASH_FOREACH_END();
+  } else if (op.opcode == ZEND_FAST_RET) {
+    for (const zend_try_catch_element& range :
+         std::span{code.try_catch_array, static_cast<size_t>(code.last_try_catch)}) {
+      if (code.opcodes + range.finally_end != &op) continue;
+      const zend_op* finally = code.opcodes + range.finally_op;
+      for (const zend_op* call = code.opcodes + range.try_op; call < finally; ++call) {
+        if (call->opcode == ZEND_FAST_CALL && jumpTargetOf(*call) == finally) {
+          successors.push_back(call + 1);
+        }
+      }
+    }
+  }
+}
+
+bool beginsCall(const zend_op& op) {
+  switch (op.opcode) {
+    case ZEND_INIT_FCALL:
+    case ZEND_INIT_FCALL_BY_NAME:
+    case ZEND_INIT_NS_FCALL_BY_NAME:
+    case ZEND_INIT_METHOD_CALL:
+    case ZEND_INIT_STATIC_METHOD_CALL:
+    case ZEND_INIT_DYNAMIC_CALL:
+    case ZEND_INIT_USER_CALL:
+    case ZEND_INIT_PARENT_PROPERTY_HOOK_CALL:
+    case ZEND_NEW:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool endsCall(const zend_op& op) {
+  return op.opcode == ZEND_DO_FCALL || op.opcode == ZEND_DO_ICALL || op.opcode == ZEND_DO_UCALL ||
+         op.opcode == ZEND_DO_FCALL_BY_NAME || op.opcode == ZEND_CALLABLE_CONVERT;
+}
+
+bool sendsArgument(const zend_op& op) {
+  switch (op.opcode) {
+    case ZEND_SEND_VAL:
+    case ZEND_SEND_VAL_EX:
+    case ZEND_SEND_VAR:
+    case ZEND_SEND_VAR_EX:
+    case ZEND_SEND_VAR_NO_REF:
+    case ZEND_SEND_VAR_NO_REF_EX:
+    case ZEND_SEND_REF:
+    case ZEND_SEND_FUNC_ARG:
+    case ZEND_SEND_USER:
+    case ZEND_SEND_UNPACK:
+    case ZEND_SEND_ARRAY:
+    case ZEND_CHECK_UNDEF_ARGS:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool mayMoveCall(const zend_op& op) {
+  return op.opcode == ZEND_SEND_UNPACK || op.opcode == ZEND_SEND_ARRAY ||
+         (sendsArgument(op) && op.op2_type == IS_CONST);
+}
+
+const zend_op* endOfCall(const zend_op_array& code, const zend_op& init) {
+  int depth = 0;
+  for (const zend_op* op = &init; op < code.opcodes + code.last; ++op) {
+    if (beginsCall(*op)) ++depth;
+    if (endsCall(*op) && --depth == 0) return op;
+  }
+  return nullptr;
+}
+
+int pendingCallsAt(const zend_op_array& code, const zend_op& op) {
+  int depth = 0;
+  for (const zend_op* earlier = code.opcodes; earlier < &op; ++earlier) {
+    depth += static_cast<int>(beginsCall(*earlier)) - static_cast<int>(endsCall(*earlier));
+  }
+  return depth;
+}
+
+bool mayWriteOp1(const zend_op& op) {
+  // Only oplines that are known to leave their operand alone are listed.
+  if (op.opcode <= ZEND_IS_SMALLER_OR_EQUAL) return false;
+  switch (op.opcode) {
+    case ZEND_QM_ASSIGN:
+    case ZEND_JMPZ:
+    case ZEND_JMPNZ:
+    case ZEND_JMPZ_EX:
+    case ZEND_JMPNZ_EX:
+    case ZEND_JMP_SET:
+    case ZEND_JMP_NULL:
+    case ZEND_COALESCE:
+    case ZEND_CASE:
+    case ZEND_CASE_STRICT:
+    case ZEND_CAST:
+    case ZEND_BOOL:
+    case ZEND_FAST_CONCAT:
+    case ZEND_SPACESHIP:
+    case ZEND_SEND_VAL:
+    case ZEND_SEND_VAL_EX:
+    case ZEND_SEND_VAR:
+    case ZEND_SEND_USER:
+    case ZEND_FETCH_DIM_R:
+    case ZEND_FETCH_DIM_IS:
+    case ZEND_FETCH_LIST_R:
+    case ZEND_FETCH_OBJ_R:
+    case ZEND_FETCH_OBJ_IS:
+    case ZEND_FETCH_OBJ_W:
+    case ZEND_FETCH_OBJ_RW:
+    case ZEND_ASSIGN_OBJ:
+    case ZEND_ASSIGN_OBJ_OP:
+    case ZEND_ISSET_ISEMPTY_CV:
+    case ZEND_ISSET_ISEMPTY_DIM_OBJ:
+    case ZEND_ISSET_ISEMPTY_PROP_OBJ:
+    case ZEND_INIT_METHOD_CALL:
+    case ZEND_FE_RESET_R:
+    case ZEND_INSTANCEOF:
+    case ZEND_TYPE_CHECK:
+    case ZEND_STRLEN:
+    case ZEND_COUNT:
+    case ZEND_IN_ARRAY:
+    case ZEND_ARRAY_KEY_EXISTS:
+    case ZEND_SWITCH_LONG:
+    case ZEND_SWITCH_STRING:
+    case ZEND_MATCH:
+    case ZEND_ECHO:
+    case ZEND_CLONE:
+    case ZEND_GET_CLASS:
+    case ZEND_RETURN:
+      return false;
+    case ZEND_INIT_ARRAY:
+    case ZEND_ADD_ARRAY_ELEMENT:
+      return (op.extended_value & ZEND_ARRAY_ELEMENT_REF) != 0;
+    case ZEND_OP_DATA: {
+      const uint8_t owner = (&op)[-1].opcode;
+      return owner == ZEND_ASSIGN_OBJ_REF || owner == ZEND_ASSIGN_STATIC_PROP_REF ||
+             owner == ZEND_FRAMELESS_ICALL_3;
+    }
+    default:
+      return true;
+  }
+}
+
+bool mayWriteOp2(const zend_op& op) {
+  switch (op.opcode) {
+    case ZEND_ASSIGN_REF:
+    case ZEND_FE_FETCH_R:
+    case ZEND_FE_FETCH_RW:
+    case ZEND_BIND_LEXICAL:
+    case ZEND_FRAMELESS_ICALL_2:
+    case ZEND_FRAMELESS_ICALL_3:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool keepsOp1(const zend_op& op) {
+  switch (op.opcode) {
+    case ZEND_CASE:
+    case ZEND_CASE_STRICT:
+    case ZEND_SWITCH_LONG:
+    case ZEND_SWITCH_STRING:
+    case ZEND_MATCH:
+    case ZEND_FETCH_LIST_R:
+    case ZEND_COPY_TMP:
+      return true;
+    default:
+      return false;
+  }
+}
+
+std::vector<LoopRange> loopRangesOf(const zend_op_array& code) {
+  std::vector<LoopRange> loops;
+  for (const zend_op* op = code.opcodes; op < code.opcodes + code.last; op = nextOf(*op)) {
+    const zend_op* first = jumpTargetOf(*op);
+    if (first == nullptr || first > op) continue;
+    const zend_op* entry =
+        first > code.opcodes && first[-1].opcode == ZEND_JMP ? jumpTargetOf(first[-1]) : first;
+    const auto indexOf = [&](const zend_op* opline) {
+      return static_cast<uint32_t>(opline - code.opcodes);
+    };
+    loops.push_back(
+        {indexOf(entry > first && entry <= op ? entry : first), indexOf(first), indexOf(op)});
+  }
+  std::ranges::sort(loops, [](LoopRange a, LoopRange b) {
+    return a.header != b.header ? a.header < b.header : a.last > b.last;
+  });
+  loops.erase(std::ranges::unique(loops, {}, &LoopRange::header).begin(), loops.end());
+  return loops;
+}
+
+uint32_t bodyStartOf(const zend_op_array& code) {
+  uint32_t index = 0;
+  while (code.opcodes[index].opcode == ZEND_RECV || code.opcodes[index].opcode == ZEND_RECV_INIT ||
+         code.opcodes[index].opcode == ZEND_RECV_VARIADIC) {
+    ++index;
+  }
+  return index;
+}
+
+bool hasDynamicScope(const zend_op_array& code) {
+  if (code.function_name == nullptr) return true;
+  for (const zend_string* name : std::span{code.vars, static_cast<size_t>(code.last_var)}) {
+    if (view(name) == "http_response_header") return true;
+  }
+  return std::ranges::any_of(std::span{code.opcodes, code.last}, [](const zend_op& op) {
+    switch (op.opcode) {
+      case ZEND_INCLUDE_OR_EVAL:
+        return true;
+      case ZEND_FETCH_R:
+      case ZEND_FETCH_W:
+      case ZEND_FETCH_RW:
+      case ZEND_FETCH_IS:
+      case ZEND_FETCH_FUNC_ARG:
+      case ZEND_FETCH_UNSET:
+      case ZEND_UNSET_VAR:
+      case ZEND_ISSET_ISEMPTY_VAR:
+        return (op.extended_value & (ZEND_FETCH_GLOBAL | ZEND_FETCH_GLOBAL_LOCK)) == 0;
+      case ZEND_INIT_FCALL:
+        return exposesLocals(op2(op).literal[0]);
+      case ZEND_INIT_FCALL_BY_NAME:
+      case ZEND_INIT_NS_FCALL_BY_NAME:
+        return exposesLocals(op2(op).literal[1]);
+      default:
+        return false;
+    }
+  });
+}
+
+uint32_t frameBytesOf(const zend_function& function, uint32_t argumentCount) {
+  return zend_vm_calc_used_stack(argumentCount, const_cast<zend_function*>(&function));
+}
+
+std::string nameOf(const zend_op_array& code) {
+  if (code.function_name == nullptr) return "{main}";
+  // An anonymous class's name goes on after a NUL, with its file.
+  const std::string owner = code.scope != nullptr ? ZSTR_VAL(code.scope->name) : "";
+  const std::string_view name = view(code.function_name);
+  if ((code.fn_flags & ZEND_ACC_CLOSURE) != 0) return "{closure}";
+  return owner.empty() ? std::string{name} : owner + "::" + std::string{name};
+}
+
+}  // namespace tusk::zend
