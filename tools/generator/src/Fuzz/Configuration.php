@@ -1,0 +1,102 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Generator\Fuzz;
+
+/** A PHP version and its settings, shared by a batch of consecutive seeds that run in one process. */
+final class Configuration
+{
+    public const BATCH_SEEDS = 20;
+
+    /** Seven, a prime, so that stepping through them meets every version and opcache setting. */
+    public const MODES = [
+        'live' => ['tusk.mode=live', 'tusk.threshold=1'],
+        'pgo-1-1' => ['tusk.threshold=1', 'tusk.optimize_threshold=1'],
+        'pgo-2-8' => ['tusk.threshold=2', 'tusk.optimize_threshold=8'],
+        'pgo-2-30' => ['tusk.threshold=2', 'tusk.optimize_threshold=30'],
+        'verify' => ['tusk.threshold=2', 'tusk.optimize_threshold=8', 'tusk.verify=1'],
+        'stress' => ['tusk.threshold=2', 'tusk.optimize_threshold=8', 'tusk.stress_exits=SEED'],
+        'live-stress' => ['tusk.mode=live', 'tusk.threshold=1', 'tusk.verify=1', 'tusk.stress_exits=SEED'],
+    ];
+
+    private const EAGER_TRACING_JIT = [
+        'opcache.jit=tracing', 'opcache.jit_buffer_size=64M', 'opcache.jit_hot_loop=8', 'opcache.jit_hot_func=8',
+        'opcache.jit_hot_return=4', 'opcache.jit_hot_side_exit=2', 'opcache.jit_max_root_traces=50000',
+        'opcache.jit_max_side_traces=50000', 'opcache.jit_max_exit_counters=100000',
+    ];
+
+    public readonly string $version;
+    public readonly bool $opcache;
+    public readonly string $mode;
+    /** A second request starts in compiled code, with every name unbound again. */
+    public readonly int $requests;
+
+    public function __construct(private readonly Options $options, private readonly int $batch)
+    {
+        $this->version = $options->versions[$batch % count($options->versions)];
+        $this->opcache = $options->opcache[intdiv($batch, count($options->versions)) % count($options->opcache)];
+        $this->mode = $options->modes[$batch % count($options->modes)];
+        $this->requests = $this->opcache && $batch % 3 === 0 ? 2 : 1;
+    }
+
+    public function name(): string
+    {
+        return "PHP $this->version, opcache " . ($this->opcache ? 'on' : 'off') . ', '
+            . ($this->options->subject === Subject::Tusk ? $this->mode : $this->options->subject->value);
+    }
+
+    public function hasModernSyntax(): bool
+    {
+        return version_compare($this->version, '8.5', '>=');
+    }
+
+    /** Options of `fuzz` that choose this configuration whatever the others were. */
+    public function flags(): string
+    {
+        $ini = static fn (string $setting): string => ' --ini ' . escapeshellarg($setting);
+        return "--php $this->version --opcache " . ($this->opcache ? 'on' : 'off') . " --mode $this->mode"
+            . ($this->options->subject === Subject::Tusk ? '' : " --subject {$this->options->subject->value}")
+            . implode(array_map($ini, $this->options->ini));
+    }
+
+    /** @return list<string> */
+    public function referenceCommand(): array
+    {
+        return ["{$this->options->build}/$this->version/php-cgi", '-n', ...self::defines([
+            'html_errors=0',
+            'memory_limit=64M',
+            ...$this->opcache ? $this->opcacheSettings() : ['opcache.enable=0'],
+        ])];
+    }
+
+    /** @return list<string> */
+    public function subjectCommand(): array
+    {
+        $settings = match ($this->options->subject) {
+            Subject::Tusk => [
+                "zend_extension={$this->options->build}/$this->version/tusk.so",
+                ...str_replace('SEED', (string) ($this->batch + 1), self::MODES[$this->mode]),
+            ],
+            Subject::TracingJit => self::EAGER_TRACING_JIT,
+            Subject::Interpreter => [],
+        };
+        return [...$this->referenceCommand(), ...self::defines([...$settings, ...$this->options->ini])];
+    }
+
+    /** @return list<string> */
+    private function opcacheSettings(): array
+    {
+        // Opcache is part of the binary from 8.5 on.
+        return [...$this->hasModernSyntax() ? [] : ['zend_extension=opcache'], 'opcache.file_update_protection=0'];
+    }
+
+    /**
+     * @param list<string> $settings
+     * @return list<string>
+     */
+    private static function defines(array $settings): array
+    {
+        return array_map(static fn (string $setting): string => "-d$setting", $settings);
+    }
+}

@@ -1,0 +1,12 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Generator\Fuzz;
+
+enum Fault: string
+{
+    case Difference = 'difference';
+    case Crash = 'crash';
+    case Hang = 'hang';
+}
