@@ -153,7 +153,8 @@ WordPair finishInInterpreter(zend_execute_data* frame) {
   if (!unwinding && !mayNest()) startUnwinding();
   if (unwinding) return kInterpret;
   ZEND_ADD_CALL_FLAG(frame, ZEND_CALL_TOP);
-  execute_ex(frame);
+  // The exit may have been in an inlined callee.
+  execute_ex(EG(current_execute_data));
   // The engine has released a closure, but leaves $this to the caller.
   ZEND_DEL_CALL_FLAG(frame, ZEND_CALL_TOP | ZEND_CALL_CLOSURE);
   if (EG(exception) != nullptr) {
