@@ -45,6 +45,7 @@ tusk_library(ir)
 tusk_library(opt tusk_ir)
 tusk_library(backend tusk_ir ${ZYDIS})
 tusk_library(cache)
+tusk_library(saved_profile)
 
 foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE php_version COMMAND_ERROR_IS_FATAL ANY)
@@ -59,7 +60,7 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   target_compile_definitions(${target} PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
   # PHP's headers pun types freely, and PHP itself is built without strict aliasing.
   target_compile_options(${target} PRIVATE ${TUSK_WARNINGS} -fno-strict-aliasing -fno-plt)
-  target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache)
+  target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache tusk_saved_profile)
   target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
     <optional> <ranges> <span> <unordered_map> <vector> src/zend/engine.h)
   set_target_properties(${target} PROPERTIES
