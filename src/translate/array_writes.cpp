@@ -96,7 +96,8 @@ Instr* appendElement(Env& env, Instr* array) {
   b.jump(done, {element});
   b.bind(slow);
   Instr* added = env.call(TUSK_HELPER(runtime::appendElement, kArray, kArray), {array});
-  env.require(b.isNotZero(added));
+  // Not require(), which a stress test may fail although the element has been added.
+  env.exitUnless(b.isNotZero(added), ExitReason::Planned);
   b.jump(done, {added});
   return b.bind(done);
 }
