@@ -4,10 +4,12 @@ declare(strict_types=1);
 
 namespace Tusk\Generator\Fuzz;
 
+use Tusk\Generator\Program\Shape;
+
 /** Shares the batches of a run among processes, and adds up what they find. */
 final class Campaign
 {
-    private const BATCHES_PER_PROGRESS_LINE = 250;
+    private const BATCHES_PER_PROGRESS_LINE = 100;
 
     public function __construct(private readonly Options $options)
     {
@@ -51,8 +53,8 @@ final class Campaign
     /** @return iterable<int> */
     private function batches(int $job): iterable
     {
-        $first = intdiv($this->options->firstSeed, Configuration::BATCH_SEEDS);
-        $last = intdiv($this->options->lastSeed, Configuration::BATCH_SEEDS);
+        $first = intdiv($this->options->firstSeed, Shape::BATCH_SEEDS);
+        $last = intdiv($this->options->lastSeed, Shape::BATCH_SEEDS);
         for ($batch = $first; $batch <= $last; $batch++) {
             // Shifted in each turn, or a job would get the same PHP version every time.
             $offset = $batch - $first;
@@ -60,7 +62,7 @@ final class Campaign
                 continue;
             }
             if ($offset > 0 && $offset % self::BATCHES_PER_PROGRESS_LINE === 0) {
-                echo 'at seed ', $batch * Configuration::BATCH_SEEDS, "\n";
+                echo 'at seed ', $batch * Shape::BATCH_SEEDS, "\n";
             }
             yield $batch;
         }

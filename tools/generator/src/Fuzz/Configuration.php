@@ -7,16 +7,14 @@ namespace Tusk\Generator\Fuzz;
 /** A PHP version and its settings, shared by a batch of consecutive seeds that run in one process. */
 final class Configuration
 {
-    public const BATCH_SEEDS = 20;
-
     /** Seven, a prime, so that stepping through them meets every version and opcache setting. */
     public const MODES = [
         'live' => ['tusk.mode=live', 'tusk.threshold=1'],
         'pgo-1-1' => ['tusk.threshold=1', 'tusk.optimize_threshold=1'],
+        'pgo-1-4' => ['tusk.threshold=1', 'tusk.optimize_threshold=4'],
         'pgo-2-8' => ['tusk.threshold=2', 'tusk.optimize_threshold=8'],
-        'pgo-2-30' => ['tusk.threshold=2', 'tusk.optimize_threshold=30'],
-        'verify' => ['tusk.threshold=2', 'tusk.optimize_threshold=8', 'tusk.verify=1'],
-        'stress' => ['tusk.threshold=2', 'tusk.optimize_threshold=8', 'tusk.stress_exits=SEED'],
+        'verify' => ['tusk.threshold=1', 'tusk.optimize_threshold=6', 'tusk.verify=1'],
+        'stress' => ['tusk.threshold=1', 'tusk.optimize_threshold=6', 'tusk.stress_exits=SEED'],
         'live-stress' => ['tusk.mode=live', 'tusk.threshold=1', 'tusk.verify=1', 'tusk.stress_exits=SEED'],
     ];
 
@@ -31,6 +29,8 @@ final class Configuration
     public readonly string $mode;
     /** A second request starts in compiled code, with every name unbound again. */
     public readonly int $requests;
+    /** @var list<string> */
+    private readonly array $interpreted;
 
     public function __construct(private readonly Options $options, private readonly int $batch)
     {
@@ -38,6 +38,7 @@ final class Configuration
         $this->opcache = $options->opcache[intdiv($batch, count($options->versions)) % count($options->opcache)];
         $this->mode = $options->modes[$batch % count($options->modes)];
         $this->requests = $this->opcache && $batch % 3 === 0 ? 2 : 1;
+        $this->interpreted = $options->file === null ? $options->shapeOf($batch)->interpretedFunctions() : [];
     }
 
     public function name(): string
@@ -57,6 +58,7 @@ final class Configuration
         $ini = static fn (string $setting): string => ' --ini ' . escapeshellarg($setting);
         return "--php $this->version --opcache " . ($this->opcache ? 'on' : 'off') . " --mode $this->mode"
             . ($this->options->subject === Subject::Tusk ? '' : " --subject {$this->options->subject->value}")
+            . ($this->options->shape === null ? '' : " --shape {$this->options->shape->value}")
             . implode(array_map($ini, $this->options->ini));
     }
 
@@ -77,6 +79,7 @@ final class Configuration
             Subject::Tusk => [
                 "zend_extension={$this->options->build}/$this->version/tusk.so",
                 ...str_replace('SEED', (string) ($this->batch + 1), self::MODES[$this->mode]),
+                'tusk.exclude="' . implode(',', $this->interpreted) . '"',
             ],
             Subject::TracingJit => self::EAGER_TRACING_JIT,
             Subject::Interpreter => [],

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Generator\Fuzz;
 
+use Tusk\Generator\Program\Shape;
+
 /** The command line of `fuzz`. */
 final class Options
 {
@@ -14,6 +16,7 @@ final class Options
           --php VERSION       only this PHP (every one in the build directory)
           --opcache on|off    only with, or only without, opcache
           --mode NAME         only this mode: %s
+          --shape NAME        only programs of this shape: routines, top-level or large
           --ini NAME=VALUE    a further setting for the side under test; may be repeated
           --subject NAME      tusk, tracing-jit (PHP's own) or interpreter (checks the generator)
           --max-failures N    stop a job after this many failures (3)
@@ -36,6 +39,7 @@ final class Options
     public readonly array $modes;
     /** @var list<string> */
     public readonly array $ini;
+    public readonly ?Shape $shape;
     public readonly Subject $subject;
     public readonly int $maxFailures;
     public readonly int $reduceSeconds;
@@ -69,6 +73,8 @@ final class Options
         $opcache = $this->narrow('--opcache', $this->subject === Subject::TracingJit ? ['on'] : ['on', 'off']);
         $this->opcache = array_map(static fn (string $each): bool => $each === 'on', $opcache);
         $this->modes = $this->narrow('--mode', array_keys(Configuration::MODES));
+        $shapes = $this->narrow('--shape', array_column(Shape::cases(), 'value'));
+        $this->shape = count($shapes) === 1 ? Shape::from($shapes[0]) : null;
         $this->jobs = max(1, $this->number('--jobs', 2));
         $this->maxFailures = max(1, $this->number('--max-failures', 3));
         $this->reduceSeconds = $this->number('--reduce', 60);
@@ -87,6 +93,11 @@ final class Options
     public static function usage(): string
     {
         return sprintf(self::USAGE, implode(', ', array_keys(Configuration::MODES))) . "\n";
+    }
+
+    public function shapeOf(int $batch): Shape
+    {
+        return $this->shape ?? Shape::ofBatch($batch);
     }
 
     private function readTarget(string $target): void

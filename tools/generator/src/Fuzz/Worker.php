@@ -6,6 +6,7 @@ namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Grammar\Grammar;
 use Tusk\Generator\Program\ProgramBuilder;
+use Tusk\Generator\Program\Shape;
 
 /** One job: compares batch after batch. */
 final class Worker
@@ -25,11 +26,13 @@ final class Worker
         $grammar = Grammar::load();
         foreach ($batches as $batch) {
             $configuration = new Configuration($this->options, $batch);
-            $first = max($this->options->firstSeed, $batch * Configuration::BATCH_SEEDS);
-            $last = min($this->options->lastSeed, ($batch + 1) * Configuration::BATCH_SEEDS - 1);
+            $first = max($this->options->firstSeed, $batch * Shape::BATCH_SEEDS);
+            $last = min($this->options->lastSeed, ($batch + 1) * Shape::BATCH_SEEDS - 1);
+            $shape = $this->options->shapeOf($batch);
             $programs = [];
             foreach (range($first, $last) as $seed) {
-                $programs[$seed] = (new ProgramBuilder($grammar, $seed, $configuration->hasModernSyntax()))->build();
+                $builder = new ProgramBuilder($grammar, $seed, $shape, $configuration->hasModernSyntax());
+                $programs[$seed] = $builder->build();
             }
             $this->runBatch($configuration, $programs);
             if ($this->tally->failed >= $this->options->maxFailures) {

@@ -6,7 +6,7 @@ namespace Tusk\Generator\Grammar;
 
 use Tusk\Generator\Program\Type;
 
-/** The rules of grammar/*.txt, whose format docs/generator.md describes. */
+/** The rules of grammar/*.txt, whose format docs/testing.md describes. */
 final class Grammar
 {
     /** @param array<string, list<Template>> $rules */

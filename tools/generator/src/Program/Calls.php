@@ -93,10 +93,12 @@ final class Calls
                 $naming = true;
                 continue;
             }
-            $value = $this->expander->rule(
-                ($parameter->byReference ? 'place:' : 'stored:') . $parameter->type->value,
-                $scope,
-            );
+            $rule = match (true) {
+                $parameter->byReference => 'place',
+                $scope->passesVariables && $parameter->type !== Type::Closure => 'argument',
+                default => 'stored',
+            };
+            $value = $this->expander->rule("$rule:{$parameter->type->value}", $scope);
             if ($value === null) {
                 return null;
             }

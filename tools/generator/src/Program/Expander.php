@@ -12,8 +12,6 @@ use Tusk\Generator\Grammar\Template;
 /** Turns rules into PHP text. Null means that something does not fit the scope, and another alternative is tried. */
 final class Expander
 {
-    public const WARM_ROUNDS = 40;
-    public const ROUNDS = 72;
     private const ATTEMPTS = 12;
     private const CAST = '/^(\((int|float|string|bool|array)\)|@)/';
 
@@ -27,12 +25,16 @@ final class Expander
     private array $propertyDeclarations = [];
     private readonly int $expressionDepth;
 
-    public function __construct(private readonly Swarm $swarm, private readonly Dice $dice, private bool $modern)
-    {
+    public function __construct(
+        private readonly Swarm $swarm,
+        private readonly Dice $dice,
+        private readonly Schedule $schedule,
+        private readonly bool $modern,
+    ) {
         $this->variables = new Variables($dice);
         $this->calls = new Calls($this, $dice);
         $this->blocks = new Blocks($this, $dice);
-        $this->expressionDepth = $dice->pick([1, 2, 2, 3]);
+        $this->expressionDepth = $dice->pick([1, 1, 2, 2, 3]);
     }
 
     /** For a rule that has an alternative for every scope. */
@@ -142,13 +144,13 @@ final class Expander
     /** A condition that is false throughout the warm-up. */
     private function late(Scope $scope): string
     {
-        $round = $this->dice->between(self::WARM_ROUNDS, self::ROUNDS - 1);
+        $round = $this->dice->between($this->schedule->firstOddRound, $this->schedule->rounds - 1);
         $test = "State::\$round === $round";
         $integer = $this->variables->pick($scope->readable['int'] ?? []);
         return match (true) {
             $integer !== null && $scope->repetitions > 1 && $this->dice->chance(50) => "($test && $integer > 1)",
-            $this->dice->chance(15) => '(State::$round >= ' . self::WARM_ROUNDS . ' && State::$round % 5 === '
-                . $round % 5 . ')',
+            $this->dice->chance(40)
+                => "(State::\$round >= {$this->schedule->firstOddRound} && State::\$round % 3 === " . $round % 3 . ')',
             default => "($test)",
         };
     }

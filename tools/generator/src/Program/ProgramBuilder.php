@@ -17,14 +17,22 @@ final class ProgramBuilder
     /** The last line of a program that ran to its end, but for what destructors print. */
     public const LAST_WORDS = "all rounds done\n";
 
+    private const SHARED_STATE = '/\b(?:State::\$(?!round|held)\w+|(?:Base|Left|Right)::\$total)/';
+
     private readonly Dice $dice;
+    private readonly Schedule $schedule;
     private readonly Expander $expander;
 
     /** @param bool $modern whether to use what PHP 8.5 has and 8.2 lacks */
-    public function __construct(Grammar $grammar, private readonly int $seed, bool $modern)
-    {
+    public function __construct(
+        private readonly Grammar $grammar,
+        private readonly int $seed,
+        private readonly Shape $shape,
+        bool $modern,
+    ) {
         $this->dice = new Dice($seed);
-        $this->expander = new Expander(new Swarm($grammar, $this->dice), $this->dice, $modern);
+        $this->schedule = new Schedule($shape, $this->dice);
+        $this->expander = new Expander(new Swarm($grammar, $this->dice), $this->dice, $this->schedule, $modern);
     }
 
     /** Closures have no global, through which one could call itself. */
@@ -37,40 +45,62 @@ final class ProgramBuilder
     {
         $namespaced = $this->dice->chance(50);
         $functions = $this->routines();
+        $steps = $this->steps();
+        $subject = implode("\n", [...$functions, ...$this->expander->members, ...$steps]);
+        $disturb = $this->disturb(self::globalsIn($subject));
+        $code = implode("\n", [
+            $this->fixed('prelude'),
+            ...$functions,
+            $this->restore("$subject $disturb"),
+            $disturb,
+            $this->rounds([...$steps, self::showState($subject)], $namespaced),
+            'State::$round = 0;',
+            'echo ' . json_encode(self::LAST_WORDS) . ';',
+        ]);
         return Indenter::indent(implode("\n", [
             "<?php // seed $this->seed",
             $this->dice->chance(20) ? 'declare(strict_types=1);' : '',
             $namespaced ? 'namespace App;' : '',
-            $this->expander->require('prelude', new Scope(new Budget(1000, 0))),
-            ...$functions,
-            $this->restore(),
-            $this->disturb(),
-            $this->rounds($namespaced),
-            'State::$round = 0;',
-            'echo ' . json_encode(self::LAST_WORDS) . ';',
+            ...$this->declarationsFor($code),
+            $code,
         ]));
+    }
+
+    private function fixed(string $rule): string
+    {
+        return $this->expander->require($rule, new Scope(new Budget(1000, 0)));
     }
 
     /** @return list<string> */
     private function routines(): array
     {
         $builder = new RoutineBuilder($this->expander, $this->dice, $this->dice->pick([0, 30, 60, 100]));
-        for ($left = $this->dice->between(3, 6); $left > 0; $left--) {
-            $builder->add(30, $this->dice->pick([0, 0, 1]));
-        }
-        for ($left = $this->dice->between(1, 3); $left > 0; $left--) {
-            $builder->add(200, $this->dice->between(2, 4));
-        }
-        for ($left = $this->dice->between(2, 3); $left > 0; $left--) {
-            $builder->add(2500, $this->dice->between(6, 14));
+        foreach ($this->shape->routineBudgets($this->dice) as [$operations, $statements]) {
+            $builder->add($operations, $statements);
         }
         return $builder->functions;
     }
 
-    private function globalScope(int $operations, int $statements): Scope
+    /** @return list<string> */
+    private function declarationsFor(string $code): array
+    {
+        $declarations = [];
+        for ($unread = [$code]; $unread !== [];) {
+            foreach (array_keys(array_flip(str_word_count(strtr(array_pop($unread), "'-", '  '), 1))) as $name) {
+                $rule = "declaration:$name";
+                if (isset($this->grammar->rules[$rule]) && !isset($declarations[$rule])) {
+                    $unread[] = $declarations[$rule] = $this->fixed($rule);
+                }
+            }
+        }
+        return array_values(array_replace(array_intersect_key($this->grammar->rules, $declarations), $declarations));
+    }
+
+    /** @param array<string, Type> $globals */
+    private static function scopeOf(array $globals, int $operations, int $statements): Scope
     {
         $scope = new Scope(new Budget($operations, $statements));
-        foreach (self::globals() as $variable => $type) {
+        foreach ($globals as $variable => $type) {
             $scope->declare($type, $variable);
         }
         return $scope;
@@ -88,65 +118,100 @@ final class ProgramBuilder
         return $globals;
     }
 
-    private function restore(): string
+    /** @return array<string, Type> */
+    private static function globalsIn(string $code): array
     {
-        $scope = new Scope(new Budget(1000, 0));
-        $lines = ['function restore() {', $this->expander->require('reset', $scope)];
-        foreach (self::globals() as $variable => $type) {
-            $literal = $this->expander->require("literal:$type->value", $scope);
-            $lines[] = "\$GLOBALS['" . substr($variable, 1) . "'] = $literal;";
+        $isNamed = static fn (string $variable): bool => str_contains($code, substr($variable, 1));
+        return array_filter(self::globals(), $isNamed, ARRAY_FILTER_USE_KEY);
+    }
+
+    private static function showState(string $code): string
+    {
+        preg_match_all(self::SHARED_STATE, $code, $properties);
+        $shown = ['__LINE__', ...array_keys(self::globalsIn($code)), ...array_unique($properties[0])];
+        return 'show(' . implode(', ', $shown) . ');';
+    }
+
+    private function restore(string $code): string
+    {
+        $lines = ['function restore() {', $this->fixed('reset')];
+        if (str_contains($code, '$pool')) {
+            $lines[] = 'State::$pool = ' . $this->fixed('pool') . ';';
+        }
+        foreach (self::globalsIn($code) as $variable => $type) {
+            $lines[] = "\$GLOBALS['" . substr($variable, 1) . "'] = " . $this->fixed("literal:$type->value") . ';';
         }
         return implode("\n", [...$lines, '}']);
     }
 
-    private function disturb(): string
+    /** @param array<string, Type> $globals */
+    private function disturb(array $globals): string
     {
-        $scope = $this->globalScope(10000, 0);
-        $lines = ['function disturb($round) {', 'global ' . implode(', ', array_keys(self::globals())) . ';'];
-        for ($round = Expander::WARM_ROUNDS; $round < Expander::ROUNDS; $round += $this->dice->between(1, 2)) {
-            $lines[] = "if (\$round === $round) {";
-            for ($left = $this->dice->between(1, 3); $left > 0; $left--) {
-                $lines[] = $this->expander->require('oddWrite', $scope);
-            }
-            $lines[] = '}';
+        $globals = $globals ?: ['$gOther' => Type::Int];
+        $scope = self::scopeOf($globals, 10000, 0);
+        // Without `global`, the variables stay plain values rather than references.
+        $bound = $this->dice->chance(30);
+        $lines = ['function disturb($round) {', $bound ? 'global ' . implode(', ', array_keys($globals)) . ';' : ''];
+        $stride = $this->schedule->firstOddRound === 1 ? 4 : 2;
+        for ($round = $this->schedule->firstOddRound; $round < $this->schedule->rounds;) {
+            $write = $this->dice->chance(60)
+                ? $this->spoil($globals)
+                : $this->expander->require('oddWrite', $scope);
+            $write = $bound ? $write : preg_replace('/\$(g[A-Z]\w+)/', '\$GLOBALS[\'$1\']', $write);
+            $lines[] = "if (\$round === $round) {\n$write\n}";
+            $round += $this->dice->between(1, $stride);
         }
         return implode("\n", [...$lines, '}']);
     }
 
-    private function rounds(bool $namespaced): string
+    /** @param non-empty-array<string, Type> $globals */
+    private function spoil(array $globals): string
     {
-        $scope = $this->globalScope(1500, 6);
-        $scope->declare(Type::Int, '$round', false);
-        $steps = [
-            'if ($round >= ' . Expander::WARM_ROUNDS . ") {\nif (\$round % 2) {\nrestore();\n}\ndisturb(\$round);\n}",
-            $this->expander->blocks->statements($scope, 2),
-        ];
-        foreach (array_reverse($this->expander->calls->routines) as $age => $routine) {
-            if (!$routine->called || $age < 2) {
+        $variable = $this->dice->pick(array_keys($globals));
+        return "$variable = " . $this->fixed("odd:{$globals[$variable]->value}") . ';';
+    }
+
+    /** @return list<string> what each round does */
+    private function steps(): array
+    {
+        $steps = [];
+        if ($this->shape !== Shape::Routines) {
+            $scope = self::scopeOf(self::globals(), 300, 3);
+            $scope->declare(Type::Int, '$round', false);
+            $steps[] = $this->expander->blocks->statements($scope, 2);
+        }
+        foreach (array_reverse($this->expander->calls->routines) as $routine) {
+            if (!$routine->called) {
                 $steps[] = $this->directCall($routine);
             }
         }
-        $steps[] = 'show(__LINE__, ' . implode(', ', array_keys(self::globals())) . ');';
-        $steps[] = 'show(__LINE__, State::$int, State::$float, State::$string, State::$list, State::$any, '
-            . 'State::$pool, Base::$total, Right::$total);';
+        return $steps;
+    }
+
+    /** @param list<string> $steps */
+    private function rounds(array $steps, bool $namespaced): string
+    {
+        $change = "if (\$round >= {$this->schedule->firstOddRound}) {\n"
+            . "if (\$round % 3 === 0) {\nrestore();\n}\ndisturb(\$round);\n}";
         $guard = static fn (string $step): string
             => "try {\n$step\n} catch (\\Throwable \$error) {\nreport(\$error);\n}";
         return implode("\n", [
             'restore();',
-            'for ($round = 0; $round < ' . Expander::ROUNDS . '; $round++) {',
+            "for (\$round = 0; \$round < {$this->schedule->rounds}; \$round++) {",
             'State::$round = $round;',
-            $namespaced && $this->dice->chance(10) ? $this->expander->require('twin', $scope) : '',
+            $namespaced && $this->dice->chance(10) ? $this->fixed('twin') : '',
             // The outer guard is for destructors that throw as a catch releases the previous error.
-            $guard(implode("\n", array_map($guard, $steps))),
+            $guard(implode("\n", array_map($guard, [$change, ...$steps]))),
             '}',
         ]);
     }
 
     private function directCall(Routine $routine): string
     {
-        $scope = $this->globalScope(100 + $routine->cost, 0);
+        $scope = self::scopeOf(self::globals(), 100 + $routine->cost, 0);
         $scope->declare(Type::Int, '$round', false);
-        $scope->expressionDepth = 1;
+        $scope->expressionDepth = 2;
+        $scope->passesVariables = true;
         $call = $this->expander->calls->of($routine, $scope);
         return match (true) {
             $call === null => '',

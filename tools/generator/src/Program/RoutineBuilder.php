@@ -26,7 +26,7 @@ final class RoutineBuilder
         if ($routine->kind === RoutineKind::Function) {
             $this->functions[] = $this->implement($routine, new Budget($operations, $statements));
         } else {
-            $overriding = array_filter(['Counting', 'Right', 'Leaf'], fn (): bool => $this->dice->chance(25));
+            $overriding = array_filter(['Counting', 'Right', 'Leaf'], fn (): bool => $this->dice->chance(15));
             foreach (['Base', ...$overriding] as $class) {
                 $callsParent = in_array($class, ['Right', 'Leaf'], true) && $this->dice->chance(50);
                 $budget = new Budget($operations, $class === 'Base' ? $statements : min($statements, 2));
@@ -126,17 +126,18 @@ final class RoutineBuilder
     {
         $statements = $scope->budget->statements;
         $lines = [];
-        for ($left = min($statements, $this->dice->between(2, 6)); $left > 0; $left--) {
+        for ($left = min($statements, $this->dice->between(1, 5)); $left > 0; $left--) {
             $lines[] = $this->local($scope, $this->dice->pick(Type::COMMON));
         }
-        $loop = $statements > 4 ? $this->expander->rule('loopStatement', $scope) : null;
+        $loops = $statements > 4 || ($statements > 1 && $this->dice->chance(40));
+        $loop = $loops ? $this->expander->rule('loopStatement', $scope) : null;
         $rest = $this->expander->blocks->statements($scope, intdiv($statements + 1, 2));
         array_push($lines, ...$this->dice->chance(50) ? [$loop ?? '', $rest] : [$rest, $loop ?? '']);
         if ($scope->inGenerator) {
             $lines[] = $this->expander->require('yield', $scope);
         }
-        if ($statements > 4) {
-            // Without this, a wrong value in most locals would go unseen.
+        // Without this, a wrong value in most locals would go unseen; with it, no local is ever dead.
+        if ($statements > 1 && $this->dice->chance(75)) {
             $shown = array_diff_key($scope->writable, ['closure' => true]);
             $lines[] = 'show(' . implode(', ', ['__LINE__', ...array_merge(...array_values($shown))]) . ');';
             $scope->budget->spent += 60;

@@ -1,0 +1,21 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Generator\Program;
+
+use Tusk\Generator\Grammar\Dice;
+
+/** How often a program runs its code, and from when on odd things happen. */
+final class Schedule
+{
+    public readonly int $rounds;
+    public readonly int $firstOddRound;
+
+    public function __construct(Shape $shape, Dice $dice)
+    {
+        $this->rounds = $shape === Shape::Large ? 48 : 22;
+        // Oddities during the warm-up get into the profile, so they are compiled rather than guarded against.
+        $this->firstOddRound = $dice->chance(35) ? 1 : 11;
+    }
+}
