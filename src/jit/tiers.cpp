@@ -18,7 +18,7 @@ using runtime::ExitReason;
 using Lease = std::unique_lock<cache::WriteLease>;
 
 constexpr uint8_t kVersionLimit = 10;
-// Failed guards before the second version; each later one waits twice as long.
+// Failed guards before the second version, at most; each later one waits twice as long.
 constexpr int32_t kFailuresBeforeRetry = 12;
 // An opline that has been interpreted this often beyond the threshold has told all it will.
 constexpr uint32_t kRecordingLimit = 2000;
@@ -105,7 +105,8 @@ void optimize(Site& site, const zend_op_array& code) {
   request.prologue = hasPrologue(site, code);
   request.site = &site;
   const void* translation = compile(request);
-  site.countdown = kFailuresBeforeRetry << site.versions;
+  site.countdown = std::min(kFailuresBeforeRetry, instance.settings.optimizeThreshold + 1)
+                   << site.versions;
   ++site.versions;
   publish(site, code, translation);
 }
