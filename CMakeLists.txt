@@ -47,6 +47,13 @@ tusk_library(backend tusk_ir ${ZYDIS})
 tusk_library(cache)
 tusk_library(saved_profile)
 
+tusk_sources(sources cli)
+add_executable(tusk ${sources})
+target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
+# The command mostly waits for PHP, so it is built for a short compile time.
+target_compile_options(tusk PRIVATE ${TUSK_WARNINGS} -Og -g0)
+target_link_libraries(tusk PRIVATE tusk_opt)
+
 foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE php_version COMMAND_ERROR_IS_FATAL ANY)
   execute_process(COMMAND ${php_config} --include-dir OUTPUT_VARIABLE php_include

@@ -76,7 +76,8 @@ uint32_t readChoices(std::string_view name, std::span<const std::string_view> ch
 }
 
 void readDisabledPasses(jit::Settings& settings) {
-  std::vector<std::string_view> names{"inlining", "peeling", "lazy-stores"};
+  std::vector<std::string_view> names{std::begin(jit::kTranslatorPasses),
+                                      std::end(jit::kTranslatorPasses)};
   names.insert(names.end(), opt::passNames().begin(), opt::passNames().end());
   const uint32_t disabled = readChoices("tusk.disable_passes", names);
   settings.inlining = (disabled & 1) == 0;
@@ -98,6 +99,7 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("profile", "")
     TUSK_SETTING("max_function_size", "20000")
     TUSK_SETTING("exclude", "")
+    TUSK_SETTING("only", "")
     TUSK_SETTING("disable_passes", "")
     TUSK_SETTING("verify", "0")
     TUSK_SETTING("stress_exits", "0")
@@ -138,6 +140,7 @@ jit::Settings readSettings() {
   settings.dumpAsm = (dumps & 2) != 0;
   readDisabledPasses(settings);
   settings.excluded = readList("tusk.exclude");
+  settings.only = readList("tusk.only");
   settings.log = iniText("tusk.log");
   return settings;
 }

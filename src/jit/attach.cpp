@@ -41,14 +41,23 @@ std::vector<Hook> findHooks(const zend_op_array& code) {
   return hooks;
 }
 
+// A pattern is a name, the start of a path, or both as NAME@PATH.
+bool matches(const zend_op_array& code, std::string_view pattern) {
+  const size_t slash = std::min(pattern.find('/'), pattern.size());
+  std::string name{pattern.substr(0, slash)};
+  if (name.ends_with('@')) name.pop_back();
+  return zend::view(code.filename).starts_with(pattern.substr(slash)) &&
+         (name.empty() || strcasecmp(name.c_str(), zend::nameOf(code).c_str()) == 0);
+}
+
 bool isExcluded(const zend_op_array& code) {
-  const auto matches = [&](const std::string& pattern) {
-    if (pattern.find('/') != std::string::npos)
-      return zend::view(code.filename).starts_with(pattern);
-    return strcasecmp(pattern.c_str(), zend::nameOf(code).c_str()) == 0;
+  const Settings& settings = instance.settings;
+  const auto isIn = [&](const std::vector<std::string>& patterns) {
+    return std::ranges::any_of(patterns,
+                               [&](const auto& pattern) { return matches(code, pattern); });
   };
-  return code.last > instance.settings.maxFunctionSize ||
-         std::ranges::any_of(instance.settings.excluded, matches);
+  return code.last > settings.maxFunctionSize || isIn(settings.excluded) ||
+         (!settings.only.empty() && !isIn(settings.only));
 }
 
 bool isPatched(const zend_op_array& code) {

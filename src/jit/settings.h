@@ -6,6 +6,9 @@
 
 namespace tusk::jit {
 
+// What tusk.disable_passes takes besides the optimiser's passes.
+inline constexpr std::string_view kTranslatorPasses[] = {"inlining", "peeling", "lazy-stores"};
+
 // The tusk.* settings, checked. docs/settings.md describes each.
 struct Settings {
   enum class Mode : uint8_t { Live, Pgo };
@@ -25,6 +28,7 @@ struct Settings {
   bool lazyStores = true;
   uint32_t disabledPasses = 0;
   std::vector<std::string> excluded;
+  std::vector<std::string> only;
   std::string log;
 };
 

@@ -336,7 +336,8 @@ std::string nameOf(const zend_op_array& code) {
   // An anonymous class's name goes on after a NUL, with its file.
   const std::string owner = code.scope != nullptr ? ZSTR_VAL(code.scope->name) : "";
   const std::string_view name = view(code.function_name);
-  if ((code.fn_flags & ZEND_ACC_CLOSURE) != 0) return "{closure}";
+  if ((code.fn_flags & ZEND_ACC_CLOSURE) != 0)
+    return "{closure:" + std::to_string(code.line_start) + "}";
   return owner.empty() ? std::string{name} : owner + "::" + std::string{name};
 }
 

@@ -1,0 +1,20 @@
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/process.h"
+
+int main(int count, char** arguments) {
+  using namespace tusk::cli;
+  try {
+    return runCommandLine({arguments + 1, arguments + count}, [](Command& tusk) {
+      addRun(tusk);
+      addCheck(tusk);
+      addBisect(tusk);
+    });
+  } catch (const Interrupted& interrupted) {
+    interrupted.endProcess();
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "tusk: {}\n", error.what());
+  }
+  return kTrouble;
+}

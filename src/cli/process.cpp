@@ -1,0 +1,191 @@
+#include "cli/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+namespace tusk::cli {
+namespace {
+
+constexpr size_t kOutputLimit = size_t{1} << 30;
+constexpr int kTickMilliseconds = 100;
+
+volatile std::sig_atomic_t pendingSignal = 0;
+
+// Notes the signals that would end this process while a child runs.
+class SignalScope {
+ public:
+  SignalScope() {
+    for (auto& [number, earlier] : handlers_) {
+      earlier = std::signal(number, [](int received) {
+        if (received != SIGPIPE) pendingSignal = received;
+      });
+      if (earlier == SIG_IGN) std::signal(number, SIG_IGN);
+    }
+  }
+  ~SignalScope() {
+    for (const auto& [number, earlier] : handlers_) std::signal(number, earlier);
+  }
+
+ private:
+  std::pair<int, void (*)(int)> handlers_[4] = {
+      {SIGINT, nullptr}, {SIGTERM, nullptr}, {SIGHUP, nullptr}, {SIGPIPE, nullptr}};
+};
+
+struct Pipe {
+  Pipe() {
+    if (pipe2(ends, O_CLOEXEC) != 0)
+      throw std::system_error{errno, std::generic_category(), "pipe"};
+  }
+  Pipe(const Pipe&) = delete;
+  ~Pipe() {
+    shut(0);
+    shut(1);
+  }
+  void shut(int end) {
+    if (ends[end] >= 0) close(ends[end]);
+    ends[end] = -1;
+  }
+
+  int ends[2] = {};
+};
+
+// Returns false at the end of the file.
+bool readMore(int descriptor, std::string& text) {
+  char buffer[1 << 16];
+  const ssize_t count = read(descriptor, buffer, sizeof buffer);
+  if (count > 0) text.append(buffer, count);
+  return count > 0;
+}
+
+// Standard input is read only as fast as a child takes it, since it may never end.
+struct RecordedInput {
+  std::string bytes;
+  bool ended = isatty(STDIN_FILENO) != 0;
+} recorded;
+
+std::vector<char*> pointersTo(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+class Child {
+ public:
+  explicit Child(const Launch& launch) {
+    std::vector<std::string> environment;
+    for (const auto& [name, value] : launch.environment) environment.push_back(name + "=" + value);
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      if (!launch.environment.contains({*entry, std::strcspn(*entry, "=")}))
+        environment.emplace_back(*entry);
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input_.ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output_.ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors_.ends[1], STDERR_FILENO);
+    // In a group of its own, it can be stopped with all that it has started.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const int error =
+        posix_spawnp(&id_, launch.command[0].c_str(), &actions, &attributes,
+                     pointersTo(launch.command).data(), pointersTo(environment).data());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0)
+      throw std::system_error{error, std::generic_category(), "cannot run " + launch.command[0]};
+    input_.shut(0);
+    output_.shut(1);
+    errors_.shut(1);
+    if (!launch.withInput) input_.shut(1);
+  }
+
+  // Waits a moment, and moves what bytes it can. Returns false once the child has closed its
+  // output.
+  bool exchange(Outcome& outcome) {
+    const bool hasInput = fed_ < recorded.bytes.size();
+    if (!hasInput && recorded.ended) input_.shut(1);
+    pollfd watched[] = {{output_.ends[0], POLLIN, 0},
+                        {errors_.ends[0], POLLIN, 0},
+                        {hasInput ? input_.ends[1] : -1, POLLOUT, 0},
+                        {!hasInput && input_.ends[1] >= 0 ? STDIN_FILENO : -1, POLLIN, 0}};
+    if (poll(watched, std::size(watched), kTickMilliseconds) <= 0) return true;
+    if (watched[0].revents != 0 && !readMore(output_.ends[0], outcome.output)) output_.shut(0);
+    if (watched[1].revents != 0 && !readMore(errors_.ends[0], outcome.errors)) errors_.shut(0);
+    if (watched[2].revents != 0) feed();
+    if (watched[3].revents != 0) recorded.ended = !readMore(STDIN_FILENO, recorded.bytes);
+    return output_.ends[0] >= 0 || errors_.ends[0] >= 0;
+  }
+
+  void stop() const { kill(-id_, SIGKILL); }
+
+  void wait(Outcome& outcome) {
+    input_.shut(1);
+    int status = 0;
+    waitpid(id_, &status, 0);
+    outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  }
+
+ private:
+  void feed() {
+    const std::string_view part = std::string_view{recorded.bytes}.substr(fed_, PIPE_BUF);
+    if (write(input_.ends[1], part.data(), part.size()) < 0) input_.shut(1);
+    fed_ += part.size();
+  }
+
+  Pipe input_;
+  Pipe output_;
+  Pipe errors_;
+  pid_t id_ = 0;
+  size_t fed_ = 0;
+};
+
+}  // namespace
+
+std::string Outcome::describeEnd() const {
+  if (cutShort) return "no end within the limit";
+  if (signal != 0) return fmt::format("signal {} ({})", signal, strsignal(signal));
+  return fmt::format("exit status {}", status);
+}
+
+void Interrupted::endProcess() const { std::raise(signal); }
+
+Outcome capture(const Launch& launch) {
+  const SignalScope signals;
+  const auto started = std::chrono::steady_clock::now();
+  const auto elapsed = [&] {
+    return std::chrono::duration<double>{std::chrono::steady_clock::now() - started}.count();
+  };
+  Child child{launch};
+  Outcome outcome;
+  while (!outcome.cutShort && child.exchange(outcome)) {
+    if (launch.whileWaiting) launch.whileWaiting();
+    outcome.cutShort = pendingSignal != 0 ||
+                       (launch.secondsAllowed && elapsed() > *launch.secondsAllowed) ||
+                       outcome.output.size() + outcome.errors.size() > kOutputLimit;
+  }
+  if (outcome.cutShort) child.stop();
+  child.wait(outcome);
+  outcome.seconds = elapsed();
+  if (pendingSignal != 0) throw Interrupted{pendingSignal};
+  return outcome;
+}
+
+void replaceProcess(const std::vector<std::string>& command) {
+  execvp(command[0].c_str(), pointersTo(command).data());
+  throw std::system_error{errno, std::generic_category(), "cannot run " + command[0]};
+}
+
+}  // namespace tusk::cli
