@@ -142,7 +142,6 @@ backend::SyncHandlers syncHandlers() {
 
 Continuation afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
                                uint32_t tag) {
-  ++instance.counters.entries;
   if (tag == runtime::kTagHalt) return halt();
   if (tag != runtime::kTagInterpret) {
     const bool returnsToC = (ZEND_CALL_INFO(frame) & ZEND_CALL_TOP) != 0;

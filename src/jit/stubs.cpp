@@ -22,6 +22,7 @@ void tusk_entered();
 
 [[gnu::used]] uint64_t tusk_record_offset = 0;
 [[gnu::used]] zend_execute_data** tusk_current_frame = nullptr;
+[[gnu::used]] uint64_t* tusk_entry_count = nullptr;
 
 [[gnu::used]] FunctionRecord* tusk_on_missing_record(zend_execute_data* frame) {
   return adoptCopy(frame->func->op_array);
@@ -107,6 +108,8 @@ tusk_interpret:
 
   .p2align 4
 tusk_enter:
+  mov rcx, [rip + tusk_entry_count]
+  inc qword ptr [rcx]
   push rbx; push rbp; push r12; push r13; push rax; push rax
   call [rax + 16]
 tusk_entered:
@@ -148,6 +151,7 @@ tusk_leave:
 void prepareStubs() {
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
   tusk_current_frame = &EG(current_execute_data);
+  tusk_entry_count = &instance.counters.entries;
 }
 
 const void* siteHandler(uint32_t number) {

@@ -282,7 +282,7 @@ void collectVariadic(zend_execute_data* frame) {
 void serveInterrupt() {
   zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
   if (zend_atomic_bool_load_ex(&EG(timed_out))) zend_timeout();
-  if (zend_interrupt_function == nullptr) return;
+  if (zend::raiseDelayedMemoryError() || zend_interrupt_function == nullptr) return;
   zend_execute_data* frame = EG(current_execute_data);
   const zend_op& op = *frame->opline;
   zend_interrupt_function(frame);

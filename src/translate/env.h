@@ -129,6 +129,8 @@ class Env {
   std::map<const zend_op*, region::FlowGraph> graphs;
   std::map<const Instr*, Instr*> characters;  // The byte of each one-character string.
   uint32_t translatedOplines = 0;
+  // In a prologue: whether the interpreter, which has received the arguments, entered it.
+  Instr* hasReceived = nullptr;
 
  private:
   void missInPlace(Instr* condition, double probability);

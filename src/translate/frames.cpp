@@ -44,6 +44,9 @@ void enterThroughPrologue(Env& env) {
   const auto& function = reinterpret_cast<const zend_function&>(code);
   const auto bytes = static_cast<int32_t>(zend::frameBytesOf(function, 0));
   Instr* passed = loadArgumentCount(env);
+  env.hasReceived =
+      b.compare(Cond::Eq, b.load(b.pointer(&EG(current_execute_data)), 0, alias::Engine),
+                env.frame().address);
   clearLocals(env);
 
   const auto topBehindExtraArguments = [&] {

@@ -129,6 +129,13 @@ bool leavesFrame(uint8_t opcode) {
          opcode == ZEND_GENERATOR_RETURN || opcode == ZEND_FAST_RET;
 }
 
+// Checking a callable may warn, so it must not be done again for the interpreter's call.
+bool receivesCallable(const Env& env) {
+  return env.frame().external && env.activation->indexOf(*env.op) < zend::bodyStartOf(env.code()) &&
+         (ZEND_TYPE_PURE_MASK(env.code().arg_info[env.op->op1.num - 1].type) & MAY_BE_CALLABLE) !=
+             0;
+}
+
 void count(Env& env, uint64_t* counters, int64_t step) {
   Instr* counter = env.b.pointer(counters + env.op->opcode);
   env.b.store(counter, 0, alias::Volatile,
@@ -232,8 +239,12 @@ void interpret(Env& env) {
     Instr* place =
         env.b.load(env.frame().address, op.op1.var + kExtraOffset, alias::Frame, Width::Bits32);
     env.exitUnless(env.b.compare(Cond::Ne, place, -1, Width::Bits32), ExitReason::Planned);
-  } else if (leavesFrame(op.opcode)) {
+  } else if (leavesFrame(op.opcode) || (receivesCallable(env) && env.isTracelet())) {
     return leaveToInterpreter(env);
+  } else if (receivesCallable(env)) {
+    Path unchecked = env.split(env.hasReceived, 0.5);
+    goToNext(env);
+    env.resume(std::move(unchecked));
   }
   Instr* next = env.callReentrant(
       TUSK_HELPER(runtime::interpretOne, 0, 0),
