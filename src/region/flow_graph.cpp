@@ -76,7 +76,10 @@ void FlowGraph::findBlocks(const zend_op_array& code) {
     if (starts[index]) blocks.emplace_back().first = index;
     blocks.back().last = index;
     const auto next = static_cast<uint32_t>(zend::nextOf(code.opcodes[index]) - code.opcodes);
-    for (; index < next; ++index) blockOf_[index] = blocks.size() - 1;
+    // The jump that a smart branch steps over may be reached by other ways.
+    do {
+      blockOf_[index++] = blocks.size() - 1;
+    } while (index < next && !starts[index]);
   }
 
   const auto connect = [&](uint32_t from, uint32_t to) {

@@ -223,9 +223,14 @@ bool translateAssignElement(Env& env) {
   if (!canWriteElement(env) || assignsItself) return false;
   const Input key = readKeyIfAny(env);
   Input source = read(env, zend::opData(op), env.profile->data);
-  // The source may be the very array, behind a reference, and is read after that is separated.
-  if (source.operand.isLocal() && source.outer.type.mayBe(types::Reference) &&
-      source.value.type.mayBe(types::Array)) {
+  // The source may be the container under another name, and is read after that is made writable.
+  const bool mayBeGlobal = source.operand.isLocal() && op.op1_type == IS_VAR &&
+                           env.frame().dynamicScope &&
+                           (env.slot(zend::op1(op)).value.target & alias::Global) != 0;
+  const Type replaced =
+      env.profile->op1.content().is(types::Array) ? types::Array : types::Array | types::Null;
+  if ((source.outer.type.mayBe(types::Reference) || mayBeGlobal) &&
+      source.value.type.mayBe(replaced)) {
     return false;
   }
   Instr* array = writableArray(env);

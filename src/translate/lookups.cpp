@@ -137,7 +137,8 @@ zend::Class onlyClassSeen(const Env& env) {
 Value requireClass(Env& env, const Value& object, zend::Class ce) {
   env.require(env.b.compare(Cond::Eq, classOf(env, object), env.b.pointer(ce)), ExitReason::Type);
   const Type type = types::Object.withClass(ce, true);
-  if (env.op->op1_type == IS_UNUSED) env.running().selfType = type;
+  const bool isThis = env.op->op1_type == IS_UNUSED && env.op->opcode != ZEND_INIT_DYNAMIC_CALL;
+  if (isThis) env.running().selfType = type;
   return env.refine(object, type);
 }
 

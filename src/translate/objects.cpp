@@ -153,7 +153,8 @@ bool translateFetchThis(Env& env) {
   }
   Value self = thisValue(env);
   const std::optional<zend::Class> scope = knownScope(env);
-  if (self.baseClass() == nullptr && scope &&
+  // A closure, and code that one includes, may have any $this with any scope.
+  if (self.baseClass() == nullptr && scope && env.code().function_name != nullptr &&
       (env.activation->record.code->fn_flags & ZEND_ACC_CLOSURE) == 0) {
     self.type = self.type.withClass(*scope, false);
   }

@@ -95,7 +95,7 @@ final class Engine
     private function causeOfDeath(): string
     {
         $status = $this->awaitEnd();
-        $lastWords = implode(array_slice(file("$this->prefix.errors"), -8));
+        $lastWords = implode(array_slice(file("$this->prefix.errors"), 0, 12));
         $cause = $status['signaled'] ? "signal $status[termsig]" : "exit status $status[exitcode]";
         return rtrim("$cause\n$lastWords");
     }

@@ -1,0 +1,50 @@
+<?php
+// Programs that were once compiled wrongly, reduced to what went wrong.
+require __DIR__ . '/probe.inc';
+
+class Caller
+{
+    public $field = 7;
+    public function afterClosureCall($closure) { $closure(); return [static::class, $this->field]; }
+    public static function afterStaticClosureCall($closure) { $closure(); return static::class; }
+}
+probe([
+    'jump into a smart branch' => fn($known, $n) => ($known ?? $n < 3) ? 'yes' : 'no',
+    'jump into a smart branch from a ternary' => fn($known, $n) => ($known ? 1 : $n === 3) ? 'yes' : 'no',
+    '$this after calling a closure' => fn() => (new Caller())->afterClosureCall(fn() => 1),
+    'static after calling a closure' => fn() => Caller::afterStaticClosureCall(fn() => 1),
+], [true, 1], [null, 1], [null, 3], [false, 3]);
+
+function &reference_to(&$variable) { return $variable; }
+probe([
+    'null assigned into itself' => function () { $a = null; $b = &$a; $a[0] = $b; return is_array($a[0]); },
+    'returned reference assigned into itself' => function ($n) { $copy = $a = [$n]; $a[0] = reference_to($a); return is_array($a[0][0]); },
+], [1]);
+
+// An inlined callee makes a reference of a variable that the top-level loop knows as a number.
+function raise_global() { global $level; $level++; }
+for ($turn = 0, $sum = 0; $turn < 100; $turn++) {
+    unset($level);
+    $level = $turn;
+    raise_global();
+    $sum += $level;
+}
+echo "$sum\n";
+
+// The array is separated before it is read as the value.
+for ($turn = 0, $sum = 0; $turn < 100; $turn++) {
+    $copy = $nest = [$turn];
+    $GLOBALS['nest'][0] = $nest;
+    $sum += is_array($nest[0][0]) ? 1 : 0;
+}
+echo "$sum\n";
+
+// In code that a bound closure includes, $this need not belong to the scope.
+class Unrelated { public $first = 'first'; public $second = 'second'; }
+class Owner { public $second = 'own'; public function kind() { return 'owner'; } }
+$evaluate = Closure::bind(
+    fn() => eval('for ($i = 0, $n = 0; $i < 100; $i++) { $n += $this instanceof self ? 1 : 0; $me = $this; $last = $me->second; } return "$n $last";'),
+    new Unrelated(),
+    Owner::class,
+);
+echo $evaluate(), "\n";
