@@ -8,8 +8,8 @@ namespace {
 
 constexpr size_t kAlignment = 16;
 
-// The areas' shares, in eighths of the cache.
-size_t share(size_t size, size_t eighths) { return size / 8 * eighths / kPageSize * kPageSize; }
+// The areas' shares, in sixteenths of the cache.
+size_t share(size_t size, size_t parts) { return size / 16 * parts / kPageSize * kPageSize; }
 
 }  // namespace
 
@@ -17,24 +17,35 @@ uint8_t* Area::take(size_t size) {
   size = roundUp(size, kAlignment);
   size_t start = used_;
   do {
-    if (size > memory_.size() - start) return nullptr;
+    if (size > memory_.size() - start) {
+      exhausted_ = true;
+      return nullptr;
+    }
   } while (!used_.compare_exchange_weak(start, start + size));
   return memory_.data() + start;
 }
 
+void Area::giveBackFrom(void* start) {
+  const size_t used = static_cast<uint8_t*>(start) - memory_.data();
+  std::memset(start, 0, used_ - used);
+  used_ = used;
+  exhausted_ = false;
+}
+
 CodeCache::CodeCache(AddressSpace& space, std::span<uint8_t> metadataMemory, size_t size,
                      AddressSpace::Sharing sharing)
-    : hot{space.map(share(size, 2), sharing, true)},
-      cold{space.map(share(size, 1), sharing, true)},
-      data{space.map(share(size, 2), sharing, false)},
+    : hot{space.map(share(size, 4), sharing, true)},
+      cold{space.map(share(size, 2), sharing, true)},
+      data{space.map(share(size, 4), sharing, false)},
       metadata{metadataMemory},
+      records{space.map(share(size, 2), sharing, false)},
       shared_{sharing == AddressSpace::Sharing::WithForks} {
   metadata.take(sizeof(CodeCache));
-  keepAllocations();
+  metadata.keep();
 }
 
 CodeCache& CodeCache::create(AddressSpace& space, size_t size, AddressSpace::Sharing sharing) {
-  const std::span<uint8_t> memory = space.map(share(size, 3), sharing, false);
+  const std::span<uint8_t> memory = space.map(share(size, 4), sharing, false);
   return *new (memory.data()) CodeCache{space, memory, size, sharing};
 }
 
@@ -44,13 +55,11 @@ void* CodeCache::allocateBytes(size_t size) {
   return memory;
 }
 
-void CodeCache::clear() {
-  const size_t dirty = metadata.used() - kept_;
-  std::memset(metadata.room().data() - dirty, 0, dirty);
-  metadata.rewind(kept_);
-  hot.rewind(0);
-  cold.rewind(0);
-  data.rewind(0);
+void CodeCache::clearTranslations() {
+  metadata.clear();
+  hot.rewind();
+  cold.rewind();
+  data.rewind();
   full_ = false;
 }
 

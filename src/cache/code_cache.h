@@ -21,11 +21,21 @@ class Area {
   }
   // Null if there is no room. Safe without the lease.
   uint8_t* take(size_t size);
-  void rewind(size_t used) { used_ = used; }
+  // Whether take() has failed.
+  bool isExhausted() const { return exhausted_; }
+
+  // Makes all that has been taken so far survive clear() and rewind().
+  void keep() { kept_ = used_; }
+  void rewind() { used_ = kept_; }
+  // These two leave zeros, so the memory must be writable.
+  void clear() { giveBackFrom(memory_.data() + kept_); }
+  void giveBackFrom(void* start);
 
  private:
   std::span<uint8_t> memory_;
   std::atomic<size_t> used_ = 0;
+  size_t kept_ = 0;
+  std::atomic<bool> exhausted_ = false;
 };
 
 // Machine code and all that it points to. The object lives in its own metadata area, so that a
@@ -38,7 +48,7 @@ class CodeCache {
   bool isFull() const { return full_; }
   void markFull() { full_ = true; }
   size_t codeBytes() const { return hot.used() + cold.used(); }
-  size_t metadataBytes() const { return data.used() + metadata.used(); }
+  size_t metadataBytes() const { return data.used() + metadata.used() + records.used(); }
 
   // Zeroed room for `count` objects, or null if the cache is full.
   template <typename T>
@@ -46,15 +56,14 @@ class CodeCache {
     return static_cast<T*>(allocateBytes(sizeof(T) * count));
   }
 
-  // Makes all that has been allocated so far survive clear().
-  void keepAllocations() { kept_ = metadata.used(); }
-  // Nothing may be running in the cache, or point into it.
-  void clear();
+  // Empties all areas but `records`. Nothing may be running in them, or point into them.
+  void clearTranslations();
 
   Area hot;
   Area cold;
   Area data;      // What the back end emits beside the code.
-  Area metadata;  // Function records and profiles.
+  Area metadata;  // Profiles, and the keys of the request table.
+  Area records;   // One for each function, hot or not.
   WriteLease lease;
 
  private:
@@ -62,7 +71,6 @@ class CodeCache {
             AddressSpace::Sharing sharing);
   void* allocateBytes(size_t size);
 
-  size_t kept_ = 0;
   bool shared_;
   std::atomic<bool> full_ = false;
 };

@@ -6,7 +6,8 @@
 
 namespace tusk::cache {
 
-// The right to compile into a cache. Nobody waits for it, and it passes on if its holder dies.
+// The right to compile into a cache. Nobody waits for it to compile, and it passes on if its holder
+// dies.
 class WriteLease {
  public:
   WriteLease() {
@@ -18,16 +19,19 @@ class WriteLease {
     pthread_mutexattr_destroy(&attributes);
   }
 
-  // These two names are std::unique_lock's. A dead holder leaves nothing to repair, since it takes
-  // room before it writes there and publishes code last.
-  bool try_lock() {
-    const int result = pthread_mutex_trylock(&mutex_);
-    if (result == EOWNERDEAD) pthread_mutex_consistent(&mutex_);
-    return result == 0 || result == EOWNERDEAD;
-  }
+  // These three names are std::unique_lock's.
+  bool try_lock() { return isTaken(pthread_mutex_trylock(&mutex_)); }
+  void lock() { isTaken(pthread_mutex_lock(&mutex_)); }
   void unlock() { pthread_mutex_unlock(&mutex_); }
 
  private:
+  // A dead holder leaves nothing to repair, since it takes room before it writes there and
+  // publishes code last.
+  bool isTaken(int result) {
+    if (result == EOWNERDEAD) pthread_mutex_consistent(&mutex_);
+    return result == 0 || result == EOWNERDEAD;
+  }
+
   pthread_mutex_t mutex_{};
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "jit/attach.h"
+#include "jit/restart.h"
 
 namespace tusk::extension {
 namespace {
@@ -47,7 +48,7 @@ zend_op_array* compileAndAttach(Compile compile) {
   const uint32_t functions = zend_hash_num_elements(CG(function_table));
   const uint32_t classes = zend_hash_num_elements(CG(class_table));
   zend_op_array* script = compile();
-  jit::catchUpWithRestart();
+  jit::noticeScript(script);
   // Opcache takes the count away from what it stores.
   if (script == nullptr || script->refcount == nullptr) return script;
   jit::attachUncached(*script);

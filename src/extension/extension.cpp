@@ -47,6 +47,7 @@ std::string startJit() {
 }
 
 zend_result postStartup() {
+  zend::noteSharedModules();
   // Opcache's own turn may preload, and so patch, so look for conflicts first.
   if (std::string reason = findConflict(); !reason.empty()) turnOff(std::move(reason));
   return earlierPostStartup != nullptr ? earlierPostStartup() : SUCCESS;
@@ -111,11 +112,9 @@ void destroyOpArray(zend_op_array* code) {
   if (jit::instance.enabled) jit::detach(*code);
 }
 
-size_t measurePersisted(zend_op_array*) { return jit::instance.enabled ? jit::kMarkerBytes : 0; }
-
-size_t persist(zend_op_array* code, void* memory) {
-  if (jit::instance.enabled) jit::attachCached(*code, memory);
-  return measurePersisted(code);
+size_t persist(zend_op_array* code, void*) {
+  if (jit::instance.enabled) jit::attachCached(*code);
+  return 0;
 }
 
 constexpr zend_extension describeExtension() {
@@ -128,7 +127,6 @@ constexpr zend_extension describeExtension() {
   extension.startup = startup;
   extension.activate = activate;
   extension.op_array_dtor = destroyOpArray;
-  extension.op_array_persist_calc = measurePersisted;
   extension.op_array_persist = persist;
   extension.resource_number = -1;
   return extension;

@@ -67,7 +67,10 @@ ZEND_FUNCTION(status) {
   add_assoc_long(return_value, "metadata_bytes",
                  total([](Store& store) { return store.cache->metadataBytes(); }));
   add_assoc_bool(return_value, "cache_full",
-                 total([](Store& store) { return store.cache->isFull() ? 1 : 0; }) != 0);
+                 total([](Store& store) {
+                   return store.cache->isFull() || store.cache->records.isExhausted() ? 1 : 0;
+                 }) != 0);
+  add_assoc_long(return_value, "restarts", total([](Store& store) { return store.epoch.load(); }));
   add_assoc_double(return_value, "compile_seconds",
                    1e-9 * static_cast<double>(total([](Store& store) {
                      return store.totals.compileNanoseconds.load();

@@ -1,5 +1,6 @@
 #include "extension/ini.h"
 
+#include <SAPI.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -96,6 +97,7 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("threshold", "20")
     TUSK_SETTING("optimize_threshold", "100")
     TUSK_SETTING("cache_size", "128M")
+    TUSK_SETTING("compile_budget", "25")
     TUSK_SETTING("profile", "")
     TUSK_SETTING("max_function_size", "20000")
     TUSK_SETTING("exclude", "")
@@ -130,6 +132,9 @@ jit::Settings readSettings() {
   settings.optimizeThreshold =
       static_cast<int32_t>(readNumber("tusk.optimize_threshold", 1, kCountLimit));
   settings.cacheSize = readCacheSize();
+  settings.compileBudget = readNumber("tusk.compile_budget", 0, kCountLimit);
+  if (std::string_view{sapi_module.name} == "cli") settings.compileBudget = 0;
+  settings.profile = iniText("tusk.profile");
   settings.maxFunctionSize = readNumber("tusk.max_function_size", 1, kCountLimit);
   settings.stressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);
   settings.verify = iniFlag("tusk.verify");

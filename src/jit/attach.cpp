@@ -1,8 +1,8 @@
 #include "jit/attach.h"
 
 #include <algorithm>
-#include <mutex>
 
+#include "jit/restart.h"
 #include "jit/stubs.h"
 #include "zend/oplines.h"
 
@@ -11,8 +11,6 @@ namespace {
 
 using profile::FunctionRecord;
 using profile::Site;
-
-constexpr uint64_t kMarker = 0x6b72616d6b737554;
 
 struct Hook {
   uint32_t opline;
@@ -66,24 +64,21 @@ bool isPatched(const zend_op_array& code) {
   return isTuskHandler(code.opcodes[start + (isGenerator ? 1 : 0)].handler);
 }
 
+// Another process may be running the function meanwhile, and about to enter a site's old code.
 void reset(FunctionRecord& record) {
   record.nativeEntry = addressOf(tusk_call_interpreted);
-  record.profile = nullptr;
-  record.links = nullptr;
   for (uint32_t number = 0; Site & site : record.sites()) {
-    site = {addressOf(tusk_count),
-            record.oplines[site.opline].handler,
-            nullptr,
-            instance.settings.threshold,
-            site.opline,
-            &record,
-            site.kind,
-            0,
-            site.hooked,
-            false};
+    site.target = addressOf(tusk_count);
+    site.next = record.oplines[site.opline].handler;
+    site.countdown = instance.settings.threshold;
+    site.versions = 0;
+    site.hoistingFailed = false;
+    std::atomic_thread_fence(std::memory_order_release);
     if (site.hooked) record.oplines[site.opline].handler = siteHandler(number);
     ++number;
   }
+  record.profile = nullptr;
+  record.links = nullptr;
 }
 
 void unpatch(const FunctionRecord& record) {
@@ -101,7 +96,7 @@ void attach(zend_op_array& code, Store& store) {
   if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code)) return;
   const std::vector<Hook> hooks = findHooks(code);
   auto* record = reinterpret_cast<FunctionRecord*>(
-      store.cache->allocate<char>(sizeof(FunctionRecord) + hooks.size() * sizeof(Site)));
+      store.cache->records.take(sizeof(FunctionRecord) + hooks.size() * sizeof(Site)));
   if (record == nullptr) return;
   record->code = &code;
   record->oplines = code.opcodes;
@@ -109,6 +104,7 @@ void attach(zend_op_array& code, Store& store) {
   record->siteCount = hooks.size();
   for (size_t number = 0; number < hooks.size(); ++number) {
     Site& site = record->sites()[number];
+    site.record = record;
     site.opline = hooks[number].opline;
     site.kind = hooks[number].kind;
     site.hooked = number > 0 || ((code.fn_flags & ZEND_ACC_GENERATOR) == 0 &&
@@ -120,36 +116,22 @@ void attach(zend_op_array& code, Store& store) {
   store.newestRecord = record;
 }
 
-// Opcache has thrown away all scripts but the preloaded ones, and no request uses them any more.
-void startAfresh(Store& store) {
-  for (FunctionRecord* record = store.newestPreloaded; record != nullptr; record = record->older) {
-    unpatch(*record);
-    reset(*record);
-  }
-  store.newestRecord = store.newestPreloaded;
-  // Another request may be in the middle of preloaded code, so its memory cannot be reused then.
-  if (store.newestPreloaded == nullptr || store.activeRequests <= 1) {
-    store.keys = {};
-    store.cache->clear();
-  }
-  ++store.epoch;
+// Nothing points to the record of a file or an eval() that has stayed cold.
+bool isDisposable(const FunctionRecord& record) {
+  return record.code->function_name == nullptr && record.profile == nullptr &&
+         std::ranges::all_of(record.sites(), [](const Site& site) { return site.code == nullptr; });
 }
 
 }  // namespace
 
-void attachCached(zend_op_array& code, void* marker) {
+void attachCached(zend_op_array& code) {
   Store& store = *instance.shared;
-  // Opcache fills its memory from front to back, and clears what it reuses.
-  if (store.newestMarker != nullptr &&
-      (marker <= store.newestMarker || *store.newestMarker != kMarker)) {
-    startAfresh(store);
-  }
-  store.newestMarker = static_cast<uint64_t*>(marker);
-  *store.newestMarker = kMarker;
+  const bool isPreloading = php_during_module_startup();
+  if (!isPreloading) noticeRestart();
   attach(code, store);
-  if (php_during_module_startup()) {
+  if (isPreloading) {
     store.newestPreloaded = store.newestRecord;
-    store.cache->keepAllocations();
+    store.cache->records.keep();
   }
 }
 
@@ -162,8 +144,15 @@ void attachUncached(zend_op_array& code) {
 
 void detach(zend_op_array& code) {
   FunctionRecord* record = profile::recordOf(code);
-  if (record != nullptr && instance.uncached->cache->metadata.contains(record))
+  Store& store = *instance.uncached;
+  if (!store.cache->records.contains(record) || record->code == nullptr) return;
+  // A long-running worker may call eval() without end.
+  if (record == store.newestRecord && isDisposable(*record)) {
+    store.newestRecord = record->older;
+    store.cache->records.giveBackFrom(record);
+  } else {
     record->code = nullptr;
+  }
 }
 
 FunctionRecord* adoptCopy(zend_op_array& code) {
@@ -176,6 +165,13 @@ FunctionRecord* adoptCopy(zend_op_array& code) {
     }
   }
   return nullptr;
+}
+
+void resetPreloaded() {
+  for (auto* record = instance.shared->newestPreloaded; record != nullptr; record = record->older) {
+    unpatch(*record);
+    reset(*record);
+  }
 }
 
 void detachPreloaded() {

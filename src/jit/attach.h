@@ -5,17 +5,16 @@
 // Giving functions their records, and patching the oplines at which they can be entered.
 namespace tusk::jit {
 
-// Bytes that each function needs in opcache's memory.
-inline constexpr size_t kMarkerBytes = 8;
-
-// For a function that opcache is storing, with room for the marker behind it.
-void attachCached(zend_op_array& code, void* marker);
+// For a function that opcache is storing.
+void attachCached(zend_op_array& code);
 // For a function of this request alone, and the closures in it.
 void attachUncached(zend_op_array& code);
 // The engine is freeing the function's oplines.
 void detach(zend_op_array& code);
 // Finds the record of a function that was copied before the original had one.
 profile::FunctionRecord* adoptCopy(zend_op_array& code);
+// Takes preloaded code back to how it was before any request, since opcache has restarted.
+void resetPreloaded();
 // Undoes all patches in preloaded code, if Tusk turns out to be off.
 void detachPreloaded();
 

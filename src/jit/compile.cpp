@@ -121,8 +121,9 @@ const void* compile(translate::Request& request) {
                      settings.stats ? &instance.counters.oplines : nullptr};
   const auto started = std::chrono::steady_clock::now();
   const void* entry = attemptWithRetries(request);
-  storeOf(request.record).totals.compileNanoseconds +=
-      (std::chrono::steady_clock::now() - started).count();
+  const int64_t nanoseconds = (std::chrono::steady_clock::now() - started).count();
+  storeOf(request.record).totals.compileNanoseconds += nanoseconds;
+  instance.counters.compileNanoseconds += nanoseconds;
   return entry;
 }
 

@@ -1,9 +1,10 @@
 #include "jit/jit.h"
 
-#include <pthread.h>
+#include <chrono>
 
 #include "jit/exits.h"
 #include "jit/log.h"
+#include "jit/restart.h"
 #include "jit/stubs.h"
 #include "runtime/release.h"
 
@@ -11,24 +12,33 @@ namespace tusk::jit {
 namespace {
 
 using Sharing = cache::AddressSpace::Sharing;
+using Clock = std::chrono::steady_clock;
 
 constexpr size_t kStubBytes = 4 * cache::kPageSize;
+// A long request may go past its budget, and compile for one part in this many of its time.
+constexpr int kLongRequestShare = 10;
 
-uint32_t knownEpoch = 0;
-uint64_t entriesBeforeRequest = 0;
-bool inRequest = false;
+struct Request {
+  Clock::time_point start;
+  uint64_t earlierEntries;
+  uint64_t earlierCompileNanoseconds;
+};
+std::optional<Request> request;
 
 Store* makeStore(cache::AddressSpace& space, size_t size, Sharing sharing) {
   cache::CodeCache& cache = cache::CodeCache::create(space, size, sharing);
   auto* store = cache.allocate<Store>();
   store->cache = &cache;
-  cache.keepAllocations();
+  cache.metadata.keep();
   return store;
 }
 
-// A child of pcntl_fork() goes on with its parent's request, and ends it too.
-void countForkedRequest() {
-  if (inRequest) ++instance.shared->activeRequests;
+bool isWithinBudget() {
+  const std::chrono::milliseconds budget{instance.settings.compileBudget};
+  const std::chrono::nanoseconds spent{instance.counters.compileNanoseconds -
+                                       request->earlierCompileNanoseconds};
+  return budget.count() == 0 || spent < budget ||
+         spent * kLongRequestShare < Clock::now() - request->start;
 }
 
 }  // namespace
@@ -46,32 +56,31 @@ void start(const Settings& settings) {
   cache::writeCode(address, stubs.bytes);
   instance.stubs = stubs.stubs;
   prepareStubs();
+  prepareForRestarts();
   runtime::hookCycleCollector();
-  pthread_atfork(nullptr, nullptr, countForkedRequest);
   instance.enabled = true;
 }
 
-void catchUpWithRestart() {
-  const uint32_t epoch = instance.shared->epoch;
-  if (std::exchange(knownEpoch, epoch) != epoch) runtime::clearAllRequestTables();
+void beginRequest() {
+  request = {Clock::now(), instance.counters.entries, instance.counters.compileNanoseconds};
+  reclaimAfterRestart();
 }
 
-void beginRequest() {
-  inRequest = true;
-  ++instance.shared->activeRequests;
-  entriesBeforeRequest = instance.counters.entries;
-  catchUpWithRestart();
+bool mayCompile() {
+  return request && !instance.shared->draining && !isOutsider() && isWithinBudget();
 }
 
 void endRequest() {
-  if (!std::exchange(inRequest, false)) return;
-  logEntries(instance.counters.entries - entriesBeforeRequest);
+  if (!request) return;
+  logEntries(instance.counters.entries - request->earlierEntries);
+  request.reset();
   Store& uncached = *instance.uncached;
   runtime::clearRequestTables(instance.shared->keys.words.count(), uncached.keys.words.count());
-  uncached.cache->clear();
+  uncached.cache->records.clear();
+  uncached.cache->clearTranslations();
   uncached.keys = {};
   uncached.newestRecord = nullptr;
-  --instance.shared->activeRequests;
+  forgetRestartChecks();
 }
 
 }  // namespace tusk::jit

@@ -27,9 +27,9 @@ struct Store {
   Totals totals;
 
   // These serve the shared store only.
-  std::atomic<uint32_t> epoch;  // How often opcache has restarted.
-  std::atomic<int32_t> activeRequests;
-  uint64_t* newestMarker;  // In opcache's memory, behind the last function that it has stored.
+  std::atomic<int64_t> opcacheRestarts;
+  std::atomic<uint32_t> epoch;  // How often Tusk has started afresh after one.
+  std::atomic<bool> draining;   // The code of an earlier epoch may still be running.
   profile::FunctionRecord* newestPreloaded;
 };
 
@@ -37,6 +37,7 @@ struct Store {
 struct Counters {
   uint64_t entries = 0;
   uint64_t exits = 0;
+  uint64_t compileNanoseconds = 0;
   uint64_t exitsByReason[8] = {};
   translate::OplineCounts oplines{};
 };
@@ -61,7 +62,7 @@ inline Store& storeOf(const profile::FunctionRecord& record) {
 void start(const Settings& settings);
 void beginRequest();
 void endRequest();
-// Forgets what this process has remembered about opcache's memory, if that has been reused.
-void catchUpWithRestart();
+// Whether this request may start to profile or compile something now.
+bool mayCompile();
 
 }  // namespace tusk::jit

@@ -17,6 +17,7 @@ struct Settings {
   int32_t threshold = 0;
   int32_t optimizeThreshold = 0;
   size_t cacheSize = 0;
+  uint32_t compileBudget = 0;  // Milliseconds for each request; 0 for no limit.
   uint32_t maxFunctionSize = 0;
   uint64_t stressSeed = 0;
   bool verify = false;
@@ -30,6 +31,7 @@ struct Settings {
   std::vector<std::string> excluded;
   std::vector<std::string> only;
   std::string log;
+  std::string profile;
 };
 
 }  // namespace tusk::jit

@@ -4,6 +4,7 @@
 
 #include "jit/compile.h"
 #include "jit/log.h"
+#include "jit/restart.h"
 #include "jit/stubs.h"
 #include "profile/recorder.h"
 #include "zend/oplines.h"
@@ -22,8 +23,12 @@ constexpr uint8_t kVersionLimit = 10;
 constexpr int32_t kFailuresBeforeRetry = 12;
 // An opline that has been interpreted this often beyond the threshold has told all it will.
 constexpr uint32_t kRecordingLimit = 2000;
-// Executions before trying again, when another worker holds the lease.
+// Executions before trying again, when another worker holds the lease or the budget is spent.
 constexpr int32_t kPatience = 8;
+
+Lease leaseFor(FunctionRecord& record) {
+  return mayCompile() ? Lease{record.cache->lease, std::try_to_lock} : Lease{};
+}
 
 Site* hookedSiteAt(FunctionRecord& record, uint32_t opline) {
   for (Site& site : record.sites()) {
@@ -121,8 +126,6 @@ void compileFirstTracelet(Site& site, zend_execute_data& frame) {
   publish(site, code, compile(request));
 }
 
-bool mayCompile() { return !php_during_module_startup(); }
-
 // Makes sure that the profile learns from the way that the interpreter is about to go.
 void resumeRecording(FunctionRecord& record, const zend_op_array& code, uint32_t opline) {
   const uint32_t end = std::min(std::max(opline, record.profile->bodyStart) + 3, code.last);
@@ -135,8 +138,8 @@ void resumeRecording(FunctionRecord& record, const zend_op_array& code, uint32_t
 
 void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
-  const Lease lease{record.cache->lease, std::try_to_lock};
-  if (!lease || !mayCompile()) {
+  const Lease lease = leaseFor(record);
+  if (!lease) {
     site.countdown = kPatience;
   } else if (site.target != addressOf(tusk_count)) {
     // Another worker has been quicker.
@@ -180,7 +183,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   auto* site = reinterpret_cast<Site*>(uintptr_t{token.subject});
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   if (site == nullptr || token.version != site->versions || site->versions >= kVersionLimit ||
-      record.profile == nullptr)
+      record.profile == nullptr || isOutsider())
     return;
   const auto index = static_cast<uint32_t>(frame.opline - record.oplines);
   resumeRecording(record, frame.func->op_array, index);
@@ -204,7 +207,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
 
 const void* follow(profile::Link& link, zend_execute_data& frame) {
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
-  const Lease lease{record.cache->lease, std::try_to_lock};
+  const Lease lease = leaseFor(record);
   if (!lease || link.code != nullptr || link.failed) return link.code;
   translate::Request request = requestFor(record, frame.func->op_array, link.opline);
   request.link = &link;

@@ -1,5 +1,6 @@
 #include "zend/classes.h"
 
+#include <algorithm>
 #include <span>
 
 namespace tusk::zend {
@@ -10,12 +11,22 @@ const T* find(const HashTable& table, zend_string* name) {
   return static_cast<const T*>(zend_hash_find_ptr(&table, name));
 }
 
+int lastSharedModule = 0;
+
 bool isPermanentModule(const zend_module_entry* module) {
   // dl() and a pool's own extensions come after the cache was shared.
-  return module == nullptr || module->type == MODULE_PERSISTENT;
+  return module == nullptr || module->module_number <= lastSharedModule;
 }
 
 }  // namespace
+
+void noteSharedModules() {
+  for (const Bucket& bucket : std::span{module_registry.arData, module_registry.nNumUsed}) {
+    if (Z_ISUNDEF(bucket.val)) continue;
+    const auto* module = static_cast<const zend_module_entry*>(Z_PTR(bucket.val));
+    lastSharedModule = std::max(lastSharedModule, module->module_number);
+  }
+}
 
 bool isPermanent(Class ce) {
   return ce->type == ZEND_INTERNAL_CLASS ? isPermanentModule(ce->info.internal.module)

@@ -7,6 +7,8 @@ namespace tusk::zend {
 
 using Class = const zend_class_entry*;
 
+// Once all extensions that every worker will have are loaded.
+void noteSharedModules();
 // Whether the pointer means the same in every request and worker, until opcache restarts.
 bool isPermanent(Class ce);
 bool isPermanent(const zend_function& function);

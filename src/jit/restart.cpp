@@ -1,0 +1,96 @@
+#include "jit/restart.h"
+
+#include <mutex>
+
+#include "cache/epoch_locks.h"
+#include "jit/attach.h"
+#include "zend/opcache.h"
+
+namespace tusk::jit {
+namespace {
+
+cache::EpochLocks epochLocks;
+uint32_t knownEpoch = 0;
+
+struct {
+  bool hasScript = false;
+  std::optional<bool> isServed;
+  bool isOutsider = false;
+} request;
+
+// The holder of the lease may be killed anywhere in these two, and the next one does it all again.
+void startAfresh(Store& store) {
+  store.draining = true;
+  resetPreloaded();
+  store.newestRecord = store.newestPreloaded;
+  store.cache->records.clear();
+  ++store.epoch;
+}
+
+void finishDraining(Store& store) {
+  if (!store.draining || epochLocks.isAnyHeldBefore(store.epoch)) return;
+  for (auto* record = store.newestPreloaded; record != nullptr; record = record->older) {
+    for (profile::Site& site : record->sites()) site.code = nullptr;
+  }
+  store.keys = {};
+  store.cache->clearTranslations();
+  store.draining = false;
+}
+
+void catchUp() {
+  const uint32_t epoch = instance.shared->epoch;
+  if (std::exchange(knownEpoch, epoch) != epoch) runtime::clearAllRequestTables();
+}
+
+// Whoever stored such a script has noticed any restart before it.
+bool isStoredAndNotPreloaded(const zend_op_array* script) {
+  return script != nullptr && script->refcount == nullptr &&
+         profile::recordOf(*script) > instance.shared->newestPreloaded;
+}
+
+}  // namespace
+
+void prepareForRestarts() { epochLocks.open(); }
+
+bool noticeRestart() {
+  if (request.isServed) return *request.isServed;
+  const zend::OpcacheState opcache = zend::askOpcache();
+  request.isServed = opcache.servesRequest;
+  Store& store = *instance.shared;
+  if (opcache.servesRequest && opcache.restarts != store.opcacheRestarts) {
+    // Nobody compiles at this point, so the wait is short.
+    const std::lock_guard lease{store.cache->lease};
+    if (opcache.restarts != store.opcacheRestarts) {
+      startAfresh(store);
+      finishDraining(store);
+      store.opcacheRestarts = opcache.restarts;
+    }
+  }
+  return opcache.servesRequest;
+}
+
+void noticeScript(const zend_op_array* script) {
+  if (request.isOutsider) return;
+  const bool isFirst = !std::exchange(request.hasScript, true);
+  if (isFirst && instance.shared->newestPreloaded != nullptr && !isStoredAndNotPreloaded(script) &&
+      !noticeRestart()) {
+    request.isOutsider = true;
+    epochLocks.hold(instance.shared->epoch);
+  }
+  catchUp();
+}
+
+bool isOutsider() { return request.isOutsider; }
+
+void reclaimAfterRestart() {
+  Store& store = *instance.shared;
+  if (!store.draining) return;
+  if (const std::unique_lock lease{store.cache->lease, std::try_to_lock}) finishDraining(store);
+}
+
+void forgetRestartChecks() {
+  if (request.isOutsider) epochLocks.release();
+  request = {};
+}
+
+}  // namespace tusk::jit

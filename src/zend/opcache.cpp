@@ -1,0 +1,66 @@
+#include "zend/opcache.h"
+
+#include <SAPI.h>
+
+#include "zend/engine.h"
+
+namespace tusk::zend {
+namespace {
+
+const zval* find(const zval* array, std::string_view key) {
+  return array != nullptr && Z_TYPE_P(array) == IS_ARRAY
+             ? zend_hash_str_find(Z_ARR_P(array), key.data(), key.size())
+             : nullptr;
+}
+
+// From the module's own list, since disable_functions may have taken it from the scripts.
+zif_handler findStatusFunction() {
+  const auto* opcache = static_cast<const zend_module_entry*>(
+      zend_hash_str_find_ptr(&module_registry, ZEND_STRL("zend opcache")));
+  if (opcache == nullptr) return nullptr;
+  const zend_function_entry* entry = opcache->functions;
+  while (entry->fname != nullptr && std::strcmp(entry->fname, "opcache_get_status") != 0) ++entry;
+  return entry->handler;
+}
+
+void callWithFalse(zif_handler handler, zval& result) {
+  zend_function function{};
+  function.type = ZEND_INTERNAL_FUNCTION;
+  struct {
+    zend_execute_data header;
+    zval argument;
+  } frame{};
+  frame.header.func = &function;
+  frame.header.prev_execute_data = EG(current_execute_data);
+  ZEND_CALL_NUM_ARGS(&frame.header) = 1;
+  ZVAL_FALSE(&frame.argument);
+  EG(current_execute_data) = &frame.header;
+  handler(&frame.header, &result);
+  EG(current_execute_data) = frame.header.prev_execute_data;
+}
+
+}  // namespace
+
+// Opcache exports nothing else that tells of a restart on all versions.
+OpcacheState askOpcache() {
+  const zif_handler getStatus = findStatusFunction();
+  if (getStatus == nullptr) return {};
+  zval status;
+  ZVAL_NULL(&status);
+  // opcache.restrict_api is for scripts, and none gets to see this answer.
+  char* script = std::exchange(SG(request_info).path_translated,
+                               const_cast<char*>(INI_STR("opcache.restrict_api")));
+  callWithFalse(getStatus, status);
+  SG(request_info).path_translated = script;
+
+  const zval* enabled = find(&status, "opcache_enabled");
+  OpcacheState state{enabled != nullptr && Z_TYPE_P(enabled) == IS_TRUE};
+  for (const char* cause : {"oom_restarts", "hash_restarts", "manual_restarts"}) {
+    if (const zval* count = find(find(&status, "opcache_statistics"), cause))
+      state.restarts += Z_LVAL_P(count);
+  }
+  zval_ptr_dtor_nogc(&status);
+  return state;
+}
+
+}  // namespace tusk::zend
