@@ -17,7 +17,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # Relative paths give hits across clones; the sloppiness is what a precompiled header needs.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${CCACHE})
 endif()
 find_package(fmt REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
@@ -69,7 +71,7 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   target_compile_options(${target} PRIVATE ${TUSK_WARNINGS} -fno-strict-aliasing -fno-plt)
   target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache tusk_saved_profile)
   target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
-    <optional> <ranges> <span> <unordered_map> <vector> src/zend/engine.h)
+    <optional> <ranges> <span> <unordered_map> <vector> <zend/engine.h>)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME tusk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${php_version})
 endforeach()
