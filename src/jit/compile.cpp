@@ -119,6 +119,7 @@ const void* compile(translate::Request& request) {
   request.options = {settings.inlining, settings.peeling, settings.lazyStores,
                      settings.stressSeed != 0 ? passesUnderStress : nullptr,
                      settings.stats ? &instance.counters.oplines : nullptr};
+  request.options.verify = settings.verify;
   const auto started = std::chrono::steady_clock::now();
   const void* entry = attemptWithRetries(request);
   const int64_t nanoseconds = (std::chrono::steady_clock::now() - started).count();

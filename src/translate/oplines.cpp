@@ -7,6 +7,7 @@
 #include "translate/control_flow.h"
 #include "translate/frames.h"
 #include "translate/tracelets.h"
+#include "translate/verify.h"
 
 namespace tusk::translate {
 namespace {
@@ -257,6 +258,7 @@ void translateOpline(Env& env, const zend_op& op, const profile::OplineProfile& 
   if (OplineCounts* counts = env.request.options.counts) count(env, counts->native, 1);
   if (!env.request.options.lazyStores) env.state.flush(env.b);
   if (env.request.options.stress != nullptr) env.stress();
+  if (env.request.options.verify) verifyOperands(env);
   if (!translateNatively(env)) interpret(env);
   if (env.misses.empty()) return;
   goToNext(env);

@@ -24,6 +24,7 @@ struct Options {
   // Decides, at run time, whether a guard fails all the same.
   uintptr_t (*stress)() = nullptr;
   OplineCounts* counts = nullptr;
+  bool verify = false;
 };
 
 struct Request {

@@ -8,5 +8,6 @@ enum Fault: string
 {
     case Difference = 'difference';
     case Crash = 'crash';
+    case Leak = 'leak';
     case Hang = 'hang';
 }

@@ -4,26 +4,45 @@ declare(strict_types=1);
 
 namespace Tusk\Generator\Fuzz;
 
+use Tusk\Generator\Program\ProgramBuilder;
+
 /** What one run of a program did. */
 final class Outcome
 {
+    /** Equal values may take blocks of other sizes, so a program that keeps some grows by other amounts. */
+    private const GROWTH_TOLERANCE = 1.5;
+
+    /** Without the line about memory, whose figure may differ. */
+    public readonly string $output;
+    private readonly int $growth;
+
     /** @param string $diagnosis how the process ended, if it crashed, and what it wrote to its standard error */
     public function __construct(
-        public readonly string $output,
+        string $output,
         public readonly ?Fault $fault = null,
         public readonly string $diagnosis = '',
     ) {
+        $measured = preg_match('/^' . ProgramBuilder::GROWTH_LABEL . '(\d+)\n/m', $output, $line) === 1;
+        $this->growth = $measured ? (int) $line[1] : 0;
+        $this->output = $measured ? str_replace($line[0], '', $output) : $output;
     }
 
     public function faultAgainst(self $reference): ?Fault
     {
-        return $this->fault ?? ($this->output === $reference->output ? null : Fault::Difference);
+        return $this->fault ?? match (true) {
+            $this->output !== $reference->output => Fault::Difference,
+            $this->growth > $reference->growth * self::GROWTH_TOLERANCE => Fault::Leak,
+            default => null,
+        };
     }
 
     public function explainAgainst(self $reference): string
     {
         if ($this->fault !== null) {
             return $this->diagnosis;
+        }
+        if ($this->output === $reference->output) {
+            return "each pass kept $this->growth more bytes; on the interpreter, $reference->growth";
         }
         $common = strspn($this->output ^ $reference->output, "\0");
         $start = strrpos("\n" . substr($this->output, 0, $common), "\n");

@@ -13,7 +13,7 @@ use Tusk\Generator\Grammar\Template;
 final class Expander
 {
     private const ATTEMPTS = 12;
-    private const CAST = '/^(\((int|float|string|bool|array)\)|@)/';
+    private const CAST = '/^(\((int|float|string|bool|array|object)\)|@)/';
 
     public readonly Variables $variables;
     public readonly Calls $calls;

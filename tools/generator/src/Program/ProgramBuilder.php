@@ -16,6 +16,8 @@ final class ProgramBuilder
 {
     /** The last line of a program that ran to its end, but for what destructors print. */
     public const LAST_WORDS = "all rounds done\n";
+    /** Begins the line that gives the fewest bytes by which a pass has raised the use of memory. */
+    public const GROWTH_LABEL = 'memory grew by ';
 
     private const SHARED_STATE = '/\b(?:State::\$(?!round|held)\w+|(?:Base|Left|Right)::\$total)/';
 
@@ -48,12 +50,13 @@ final class ProgramBuilder
         $steps = $this->steps();
         $subject = implode("\n", [...$functions, ...$this->expander->members, ...$steps]);
         $disturb = $this->disturb(self::globalsIn($subject));
+        $rounds = $this->rounds([...$steps, self::showState($subject)], $namespaced);
         $code = implode("\n", [
             $this->fixed('prelude'),
             ...$functions,
             $this->restore("$subject $disturb"),
             $disturb,
-            $this->rounds([...$steps, self::showState($subject)], $namespaced),
+            $this->schedule->watchesMemory ? self::watchMemory($rounds) : $rounds,
             'State::$round = 0;',
             'echo ' . json_encode(self::LAST_WORDS) . ';',
         ]);
@@ -196,13 +199,28 @@ final class ProgramBuilder
         $guard = static fn (string $step): string
             => "try {\n$step\n} catch (\\Throwable \$error) {\nreport(\$error);\n}";
         return implode("\n", [
-            'restore();',
+            $guard('restore();'),
             "for (\$round = 0; \$round < {$this->schedule->rounds}; \$round++) {",
             'State::$round = $round;',
-            $namespaced && $this->dice->chance(10) ? $this->fixed('twin') : '',
+            $namespaced && !$this->schedule->watchesMemory && $this->dice->chance(10) ? $this->fixed('twin') : '',
             // The outer guard is for destructors that throw as a catch releases the previous error.
             $guard(implode("\n", array_map($guard, [$change, ...$steps]))),
             '}',
+        ]);
+    }
+
+    /** A table that grows does so now and then; a leak shows in every pass. */
+    private static function watchMemory(string $rounds): string
+    {
+        return implode("\n", [
+            'for ($pass = $used = 0, $growth = PHP_INT_MAX; $pass < 4; $pass++) {',
+            $rounds,
+            'State::$round = 0;',
+            'gc_collect_cycles();',
+            '$growth = min($growth, max(0, memory_get_usage() - $used));',
+            '$used = memory_get_usage();',
+            '}',
+            'echo "' . self::GROWTH_LABEL . '$growth\n";',
         ]);
     }
 

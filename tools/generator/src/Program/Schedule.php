@@ -11,11 +11,14 @@ final class Schedule
 {
     public readonly int $rounds;
     public readonly int $firstOddRound;
+    /** Whether all rounds are run several times, to see that the use of memory settles. */
+    public readonly bool $watchesMemory;
 
     public function __construct(Shape $shape, Dice $dice)
     {
         $this->rounds = $shape === Shape::Large ? 48 : 22;
         // Oddities during the warm-up get into the profile, so they are compiled rather than guarded against.
         $this->firstOddRound = $dice->chance(35) ? 1 : 11;
+        $this->watchesMemory = $shape !== Shape::Large && $dice->chance(10);
     }
 }
