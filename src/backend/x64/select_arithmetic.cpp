@@ -15,7 +15,8 @@ Opcode opcodeOf(Op op) {
     SAME(Add)
     SAME(Sub)
     SAME(Mul)
-    SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked)
+    SAME(And)
+    SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked)
         SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
 #undef SAME
             default : return Opcode::FDiv;

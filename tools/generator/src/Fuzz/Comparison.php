@@ -48,7 +48,7 @@ final class Comparison
     public function isReferenceSound(string $file, Outcome $expected): bool
     {
         $engine = new Engine(
-            $this->configuration->referenceCommand(),
+            [...$this->options->wrapper, ...$this->configuration->referenceCommand()],
             "$this->directory/second",
             $this->options->memoryCapMegabytes,
             ['USE_ZEND_ALLOC' => '0', 'MALLOC_PERTURB_' => '165', 'GLIBC_TUNABLES' => 'glibc.malloc.tcache_count=0'],

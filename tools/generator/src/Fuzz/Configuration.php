@@ -59,6 +59,7 @@ final class Configuration
         return "--php $this->version --opcache " . ($this->opcache ? 'on' : 'off') . " --mode $this->mode"
             . ($this->options->subject === Subject::Tusk ? '' : " --subject {$this->options->subject->value}")
             . ($this->options->shape === null ? '' : " --shape {$this->options->shape->value}")
+            . ($this->options->wrapper === [] ? '' : ' --under ' . escapeshellarg(join(' ', $this->options->wrapper)))
             . implode(array_map($ini, $this->options->ini));
     }
 
@@ -84,7 +85,8 @@ final class Configuration
             Subject::TracingJit => self::EAGER_TRACING_JIT,
             Subject::Interpreter => [],
         };
-        return [...$this->referenceCommand(), ...self::defines([...$settings, ...$this->options->ini])];
+        $defines = self::defines([...$settings, ...$this->options->ini]);
+        return [...$this->options->wrapper, ...$this->referenceCommand(), ...$defines];
     }
 
     /** @return list<string> */

@@ -18,6 +18,7 @@ final class Options
           --mode NAME         only this mode: %s
           --shape NAME        only programs of this shape: routines, top-level or large
           --ini NAME=VALUE    a further setting for the side under test; may be repeated
+          --under COMMAND     words to put before the PHP under test, such as valgrind and its options
           --subject NAME      tusk, tracing-jit (PHP's own) or interpreter (checks the generator)
           --max-failures N    stop a job after this many failures (3)
           --reduce SECONDS    time for reducing each failure; 0 keeps it whole (60)
@@ -39,6 +40,8 @@ final class Options
     public readonly array $modes;
     /** @var list<string> */
     public readonly array $ini;
+    /** @var list<string> */
+    public readonly array $wrapper;
     public readonly ?Shape $shape;
     public readonly Subject $subject;
     public readonly int $maxFailures;
@@ -80,6 +83,7 @@ final class Options
         $this->reduceSeconds = $this->number('--reduce', 60);
         $this->timeoutSeconds = max(1, $this->number('--timeout', 10));
         $this->memoryCapMegabytes = $this->number('--memory-cap', 2048);
+        $this->wrapper = preg_split('/\s+/', $this->text('--under') ?? '', flags: PREG_SPLIT_NO_EMPTY);
         $this->ini = $this->given['--ini'] ?? [];
         unset($this->given['--ini']);
         if ($this->given !== []) {

@@ -81,6 +81,9 @@ final class Worker
         $file = $comparison->write($code);
         $expected = $comparison->reference->run($file, $this->options->timeoutSeconds);
         $ended = $this->options->file !== null || str_contains($expected->output, ProgramBuilder::LAST_WORDS);
+        if (!$ended && str_contains($expected->output, 'Parse error: ')) {
+            return new Failure($name, $code, Fault::Difference, 'the generator is at fault: ' . $expected->output);
+        }
         if ($expected->fault !== null || !$ended) {
             return $this->skip($name, $expected->diagnosis ?: trim(substr($expected->output, -200)));
         }
