@@ -47,21 +47,25 @@ tusk_library(ir)
 tusk_library(opt tusk_ir)
 tusk_library(backend tusk_ir ${ZYDIS})
 tusk_library(cache)
+tusk_library(dump)
+tusk_library(symbols tusk_backend)
 tusk_library(saved_profile)
+
+target_compile_options(tusk_dump PRIVATE -O1 -g0)
 
 tusk_sources(sources cli)
 add_executable(tusk ${sources})
 target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 # The command mostly waits for PHP, so it is built for a short compile time.
 target_compile_options(tusk PRIVATE ${TUSK_WARNINGS} -Og -g0)
-target_link_libraries(tusk PRIVATE tusk_opt)
+target_link_libraries(tusk PRIVATE tusk_dump tusk_opt)
 
 foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE php_version COMMAND_ERROR_IS_FATAL ANY)
   execute_process(COMMAND ${php_config} --include-dir OUTPUT_VARIABLE php_include
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   string(REGEX MATCH "^[0-9]+\\.[0-9]+" php_version "${php_version}")
-  tusk_sources(sources zend profile region runtime translate jit extension)
+  tusk_sources(sources zend profile region runtime translate insight jit extension)
   set(target tusk_php${php_version})
   add_library(${target} MODULE ${sources})
   target_include_directories(${target} SYSTEM PRIVATE
@@ -70,6 +74,7 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   # PHP's headers pun types freely, and PHP itself is built without strict aliasing.
   target_compile_options(${target} PRIVATE ${TUSK_WARNINGS} -fno-strict-aliasing -fno-plt)
   target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache tusk_saved_profile)
+  target_link_libraries(${target} PRIVATE tusk_dump tusk_symbols)
   target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
     <optional> <ranges> <span> <unordered_map> <vector> <zend/engine.h>)
   set_target_properties(${target} PROPERTIES

@@ -38,8 +38,12 @@ class Command {
 };
 
 // Each is a file in commands/, and is listed in main.cpp.
+void addBench(Command& tusk);
 void addBisect(Command& tusk);
 void addCheck(Command& tusk);
+void addDoctor(Command& tusk);
+void addExplain(Command& tusk);
+void addReport(Command& tusk);
 void addRun(Command& tusk);
 
 // Parses the arguments and runs the subcommand that they name.

@@ -8,6 +8,10 @@ int main(int count, char** arguments) {
   try {
     return runCommandLine({arguments + 1, arguments + count}, [](Command& tusk) {
       addRun(tusk);
+      addDoctor(tusk);
+      addBench(tusk);
+      addExplain(tusk);
+      addReport(tusk);
       addCheck(tusk);
       addBisect(tusk);
     });

@@ -8,11 +8,8 @@
 namespace tusk::cli {
 namespace {
 
-// Warnings from PHP's start may come before the facts, so a NUL sets these apart.
-constexpr const char* kProbe = R"(echo "\0", implode("\0", [
-    PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION, ini_get('extension_dir'), (int) !(PHP_ZTS || PHP_DEBUG),
-    (int) extension_loaded('tusk'), (int) (ini_get('opcache.jit_buffer_size') !== false)]), "\0";)";
-constexpr size_t kFacts = 5;
+constexpr const char* kFacts = R"(implode("\n", [PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION,
+    (int) !(PHP_ZTS || PHP_DEBUG), (int) extension_loaded('tusk'), ini_get('extension_dir') . '/']))";
 
 }  // namespace
 
@@ -36,60 +33,77 @@ void Program::addOptionsTo(Command& command) {
   command.remainder("ARGS", arguments, "Its arguments; put -- before them if any is an option");
 }
 
-Php::Php(PhpChoice choice) : choice_{std::move(choice)} {
-  std::vector<std::string> probe = commandWith({}, {});
-  probe.insert(probe.end(), {"-r", kProbe});
-  const Outcome outcome = capture({probe});
-  const std::vector<std::string> facts = split(outcome.output, '\0');
-  if (facts.size() <= kFacts) {
-    throw std::runtime_error{fmt::format("{} is not a working PHP command-line binary ({})",
-                                         binary(), outcome.describeEnd())};
-  }
-  version_ = facts[1];
-  extensionDirectory_ = facts[2];
-  isPlainBuild_ = facts[3] == "1";
-  loadsTusk_ = facts[4] == "1";
-  hasJit_ = facts[5] == "1";
-}
-
-std::string Php::findExtension() const {
-  if (!isPlainBuild_) {
-    throw std::runtime_error{fmt::format(
-        "{} is a thread-safe or debug build of PHP, which Tusk does not fit", binary())};
-  }
-  const std::string own = ownDirectory();
-  const std::string prefix = own.substr(0, own.rfind('/'));
-  for (const std::string& directory :
-       {own + "/" + version_, prefix + "/lib/tusk/" + version_, extensionDirectory_}) {
-    if (fileExists(directory + "/tusk.so")) return directory + "/tusk.so";
-  }
-  throw std::runtime_error{fmt::format(
-      "Tusk is not built for PHP {} ({}); build it for that PHP, or choose another with --php",
-      version_, binary())};
-}
-
-IniLines Php::withTusk() const {
-  IniLines lines{"tusk.enable=1", "opcache.jit=disable"};
-  if (!loadsTusk_) lines.push_back(iniLine("zend_extension", findExtension()));
-  return lines;
-}
-
-IniLines Php::withoutTusk() const { return {"tusk.enable=0", "opcache.jit=disable"}; }
-
-std::vector<std::string> Php::commandWith(const IniLines& defaults,
-                                          const IniLines& required) const {
-  std::vector<std::string> words{binary()};
-  for (const IniLines* lines : {&defaults, &choice_.settings, &required}) {
+std::vector<std::string> PhpChoice::command(const IniLines& defaults,
+                                            const IniLines& required) const {
+  std::vector<std::string> words{binary};
+  for (const IniLines* lines : {&defaults, &settings, &required}) {
     for (const std::string& line : *lines) words.insert(words.end(), {"-d", line});
   }
   return words;
 }
 
+std::string findExtension(const std::string& version, const std::string& extensionDirectory) {
+  const std::string own = ownDirectory();
+  const std::string prefix = own.substr(0, own.rfind('/'));
+  for (const std::string& directory :
+       {own + "/" + version, prefix + "/lib/tusk/" + version, extensionDirectory}) {
+    if (fileExists(directory + "/tusk.so")) return directory + "/tusk.so";
+  }
+  return {};
+}
+
+Php::Php(PhpChoice choice) : choice_{std::move(choice)} {
+  const std::vector<std::string> facts = split(evaluate(kFacts, {}), '\n');
+  version_ = facts.at(0);
+  isPlainBuild_ = facts.at(1) == "1";
+  loadsTusk_ = facts.at(2) == "1";
+  extensionDirectory_ = facts.at(3).substr(0, facts[3].size() - 1);
+}
+
+std::string Php::evaluate(const std::string& expression, const IniLines& required) const {
+  std::vector<std::string> words = choice_.command({}, required);
+  // Warnings from PHP's start may come first, so NULs set the answer apart.
+  words.insert(words.end(), {"-r", fmt::format(R"(echo "\0", {}, "\0";)", expression)});
+  const Outcome outcome = capture({words});
+  const std::vector<std::string> parts = split(outcome.output, '\0');
+  if (parts.size() < 2) {
+    throw std::runtime_error{fmt::format("{} is not a working PHP command-line binary ({})",
+                                         binary(), outcome.describeEnd())};
+  }
+  return parts[1];
+}
+
+void Php::requireTusk(const IniLines& required) const {
+  const std::string reason =
+      evaluate(R"(extension_loaded('tusk') ? Tusk\status()['reason'] : 'PHP cannot load tusk.so')",
+               required);
+  if (!reason.empty()) throw std::runtime_error{"Tusk is off: " + reason};
+}
+
+IniLines Php::withTusk() const {
+  IniLines lines{"tusk.enable=1", "opcache.jit=disable"};
+  if (loadsTusk_) return lines;
+  if (!isPlainBuild_) {
+    throw std::runtime_error{fmt::format(
+        "{} is a thread-safe or debug build of PHP, which Tusk does not fit", binary())};
+  }
+  const std::string extension = findExtension(version_, extensionDirectory_);
+  if (extension.empty()) {
+    throw std::runtime_error{fmt::format(
+        "Tusk is not built for PHP {} ({}); build it for that PHP, or choose another with --php",
+        version_, binary())};
+  }
+  lines.push_back(iniLine("zend_extension", extension));
+  return lines;
+}
+
+IniLines Php::withoutTusk() const { return {"tusk.enable=0", "opcache.jit=disable"}; }
+
 std::vector<std::string> Php::command(const IniLines& defaults, const IniLines& required,
                                       const std::string& script,
                                       const std::vector<std::string>& arguments) const {
   requireReadableFile(script);
-  std::vector<std::string> words = commandWith(defaults, required);
+  std::vector<std::string> words = choice_.command(defaults, required);
   words.push_back(script);
   words.insert(words.end(), arguments.begin(), arguments.end());
   return words;

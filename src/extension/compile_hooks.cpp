@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "insight/observer.h"
 #include "jit/attach.h"
 #include "jit/restart.h"
 
@@ -52,6 +53,9 @@ zend_op_array* compileAndAttach(Compile compile) {
   // Opcache takes the count away from what it stores.
   if (script == nullptr || script->refcount == nullptr) return script;
   jit::attachUncached(*script);
+  // The main script may spend its time in built-ins, and never get hot itself.
+  if (EG(current_execute_data) == nullptr && profile::recordOf(*script) != nullptr)
+    insight::keepReadable(*profile::recordOf(*script));
   forNewest<zend_function>(*CG(function_table),
                            zend_hash_num_elements(CG(function_table)) - functions, attachFunction);
   forNewest<zend_class_entry>(*CG(class_table), zend_hash_num_elements(CG(class_table)) - classes,

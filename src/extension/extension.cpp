@@ -7,6 +7,7 @@
 #include "extension/compile_hooks.h"
 #include "extension/functions.h"
 #include "extension/ini.h"
+#include "insight/snapshot.h"
 #include "jit/attach.h"
 
 extern "C" {
@@ -62,6 +63,15 @@ zend_result stopModule(int type, int number) {
   return SUCCESS;
 }
 
+// The request's classes and functions are still there.
+zend_result stopRequest(int, int) {
+  const std::string& path = jit::instance.settings.inspectFile;
+  if (jit::instance.enabled && !path.empty() && !php_during_module_startup() &&
+      !insight::saveSnapshot(path))
+    php_log_err(fmt::format("Tusk cannot write {}: {}", path, std::strerror(errno)).c_str());
+  return SUCCESS;
+}
+
 zend_result afterRequest() {
   if (jit::instance.enabled) jit::endRequest();
   return SUCCESS;
@@ -82,7 +92,7 @@ zend_module_entry module = {STANDARD_MODULE_HEADER,
                             startModule,
                             stopModule,
                             nullptr,
-                            nullptr,
+                            stopRequest,
                             printInfo,
                             TUSK_VERSION,
                             NO_MODULE_GLOBALS,

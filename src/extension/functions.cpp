@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "insight/compilation.h"
+#include "insight/snapshot.h"
 #include "jit/jit.h"
 #include "jit/log.h"
 
@@ -75,10 +77,25 @@ ZEND_FUNCTION(status) {
                    1e-9 * static_cast<double>(total([](Store& store) {
                      return store.totals.compileNanoseconds.load();
                    })));
+  zval* phases = addArray(return_value, "phase_seconds");
+  for (const auto& [name, nanoseconds] : insight::phaseTotals())
+    add_assoc_double_ex(phases, name.data(), name.size(), 1e-9 * static_cast<double>(nanoseconds));
   add_assoc_long(return_value, "entries", static_cast<zend_long>(jit::instance.counters.entries));
   add_assoc_long(return_value, "exits", static_cast<zend_long>(jit::instance.counters.exits));
   if (jit::instance.settings.stats) addStats(return_value);
 }
+
+ZEND_FUNCTION(dump) {
+  ZEND_PARSE_PARAMETERS_NONE();
+  // Static, because memory_limit would skip a local's destructor.
+  static std::string text;
+  text = dump::toJson(insight::takeSnapshot());
+  RETVAL_STRINGL(text.data(), text.size());
+  std::string{}.swap(text);
+}
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kDumpSignature, 0, 0, IS_STRING, 0)
+ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kStatusSignature, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
@@ -88,6 +105,7 @@ ZEND_END_ARG_INFO()
 // clang-format off
 const zend_function_entry kFunctions[] = {
     ZEND_NS_FE("Tusk", status, kStatusSignature)
+    ZEND_NS_FE("Tusk", dump, kDumpSignature)
     ZEND_FE_END};
 // clang-format on
 

@@ -106,6 +106,9 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("verify", "0")
     TUSK_SETTING("stress_exits", "0")
     TUSK_SETTING("stats", "0")
+    TUSK_SETTING("inspect", "0")
+    TUSK_SETTING("inspect_file", "")
+    TUSK_SETTING("symbols", "")
     TUSK_SETTING("dump", "")
     TUSK_SETTING("log", "")
     {}};
@@ -139,6 +142,11 @@ jit::Settings readSettings() {
   settings.stressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);
   settings.verify = iniFlag("tusk.verify");
   settings.stats = iniFlag("tusk.stats");
+  settings.inspectFile = iniText("tusk.inspect_file");
+  settings.inspect = iniFlag("tusk.inspect") || !settings.inspectFile.empty();
+  constexpr std::string_view kTools[] = {"perf-map", "jitdump", "gdb"};
+  const uint32_t tools = readChoices("tusk.symbols", kTools);
+  settings.symbols = {(tools & 1) != 0, (tools & 2) != 0, (tools & 4) != 0};
   constexpr std::string_view kDumps[] = {"ir", "asm"};
   const uint32_t dumps = readChoices("tusk.dump", kDumps);
   settings.dumpIr = (dumps & 1) != 0;

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "insight/compilation.h"
 #include "ir/checker.h"
 #include "ir/printer.h"
 #include "jit/log.h"
@@ -60,6 +61,8 @@ void install(cache::CodeCache& cache, const backend::MachineCode& code) {
 const void* attempt(const translate::Request& request, translate::Report& report) {
   const Settings& settings = instance.settings;
   cache::CodeCache& cache = *request.record.cache;
+  insight::Compilation compilation{request};
+  const auto finished = [&](std::string_view phase) { compilation.finished(phase); };
   ir::Unit unit;
   translate::translate(request, unit, report);
   report.current = nullptr;
@@ -68,20 +71,25 @@ const void* attempt(const translate::Request& request, translate::Report& report
   options.full = request.site != nullptr;
   options.hoistGuards = request.site != nullptr && !request.site->hoistingFailed;
   options.disabledPasses = settings.disabledPasses;
-  if (settings.verify) {
-    check("translation", unit);
-    options.afterPass = check;
-  }
+  options.afterPass = [&](std::string_view pass, const ir::Unit& result) {
+    finished(pass);
+    if (!settings.verify) return;
+    check(pass, result);
+    finished("verify");
+  };
+  options.afterPass("translate", unit);
   opt::optimize(unit, options);
 
   const backend::Placement placement{cache.hot.room(), cache.cold.room(), cache.data.room()};
   const std::optional<backend::MachineCode> code =
-      backend::generateCode(unit, placement, instance.stubs, {settings.verify, {}});
+      backend::generateCode(unit, placement, instance.stubs, {settings.verify, finished});
   if (!code) {
     cache.markFull();
     return nullptr;
   }
   install(cache, *code);
+  finished("install");
+  compilation.record(report, unit, *code, placement);
   dump(request, unit, *code, placement);
   Totals& totals = storeOf(request.record).totals;
   ++totals.translations[static_cast<int>(kindOf(request))];

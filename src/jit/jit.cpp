@@ -2,6 +2,9 @@
 
 #include <chrono>
 
+#include "insight/announce.h"
+#include "insight/database.h"
+#include "insight/sampler.h"
 #include "jit/exits.h"
 #include "jit/log.h"
 #include "jit/restart.h"
@@ -29,6 +32,7 @@ Store* makeStore(cache::AddressSpace& space, size_t size, Sharing sharing) {
   cache::CodeCache& cache = cache::CodeCache::create(space, size, sharing);
   auto* store = cache.allocate<Store>();
   store->cache = &cache;
+  insight::createDatabase(cache, instance.settings.inspect);
   cache.metadata.keep();
   return store;
 }
@@ -55,6 +59,7 @@ void start(const Settings& settings) {
   const backend::StubCode stubs = backend::generateStubs(address, syncHandlers());
   cache::writeCode(address, stubs.bytes);
   instance.stubs = stubs.stubs;
+  insight::startAnnouncing(settings.symbols, {address, stubs.bytes.size()});
   prepareStubs();
   prepareForRestarts();
   runtime::hookCycleCollector();
@@ -64,6 +69,8 @@ void start(const Settings& settings) {
 void beginRequest() {
   request = {Clock::now(), instance.counters.entries, instance.counters.compileNanoseconds};
   reclaimAfterRestart();
+  insight::announceNewCode();
+  insight::startSampling();
 }
 
 bool mayCompile() {
@@ -72,10 +79,13 @@ bool mayCompile() {
 
 void endRequest() {
   if (!request) return;
+  insight::stopSampling();
+  insight::announceNewCode();
   logEntries(instance.counters.entries - request->earlierEntries);
   request.reset();
   Store& uncached = *instance.uncached;
   runtime::clearRequestTables(instance.shared->keys.words.count(), uncached.keys.words.count());
+  insight::databaseOf(*uncached.cache).forget();
   uncached.cache->records.clear();
   uncached.cache->clearTranslations();
   uncached.keys = {};

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cache/epoch_locks.h"
+#include "insight/database.h"
 #include "jit/attach.h"
 #include "zend/opcache.h"
 
@@ -21,6 +22,7 @@ struct {
 // The holder of the lease may be killed anywhere in these two, and the next one does it all again.
 void startAfresh(Store& store) {
   store.draining = true;
+  insight::databaseOf(*store.cache).forget();
   resetPreloaded();
   store.newestRecord = store.newestPreloaded;
   store.cache->records.clear();
@@ -33,6 +35,7 @@ void finishDraining(Store& store) {
     for (profile::Site& site : record->sites()) site.code = nullptr;
   }
   store.keys = {};
+  insight::databaseOf(*store.cache).forget();
   store.cache->clearTranslations();
   store.draining = false;
 }

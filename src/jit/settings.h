@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "symbols/symbols.h"
+
 namespace tusk::jit {
 
 // What tusk.disable_passes takes besides the optimiser's passes.
@@ -22,6 +24,9 @@ struct Settings {
   uint64_t stressSeed = 0;
   bool verify = false;
   bool stats = false;
+  bool inspect = false;
+  std::string inspectFile;
+  symbols::Tools symbols;
   bool dumpIr = false;
   bool dumpAsm = false;
   bool inlining = true;

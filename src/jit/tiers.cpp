@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "insight/observer.h"
 #include "jit/compile.h"
 #include "jit/log.h"
 #include "jit/restart.h"
@@ -77,6 +78,7 @@ bool startProfiling(FunctionRecord& record, const zend_op_array& code) {
     setInterpreter(record, index, addressOf(tusk_record));
   for (Site& site : record.sites()) site.countdown = instance.settings.optimizeThreshold + 1;
   ++storeOf(record).totals.translations[static_cast<int>(TranslationKind::Profile)];
+  if (instance.settings.inspect) insight::noteProfiling(record);
   logTranslation(TranslationKind::Profile, code, 0, 0);
   profile::forgetLastOpline();
   return true;
@@ -175,11 +177,13 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   } else if (seen->oplines[index].count > instance.settings.optimizeThreshold + kRecordingLimit) {
     setInterpreter(record, index, seen->handlers[index]);
   }
+  if (instance.settings.inspect) insight::noteOpline(frame, op);
   profile::record(record, *seen, frame, op);
   return seen->handlers[index];
 }
 
 void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
+  insight::noteFailure(token, frame);
   auto* site = reinterpret_cast<Site*>(uintptr_t{token.subject});
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   if (site == nullptr || token.version != site->versions || site->versions >= kVersionLimit ||

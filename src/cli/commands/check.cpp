@@ -33,6 +33,7 @@ int check(const Options& options) {
   const Php php{program.php};
   const TemporaryDirectory scratch;
   IniLines required = php.withTusk();
+  php.requireTusk(required);
   required.push_back(iniLine("tusk.log", scratch.file("log")));
   const Launch interpreter{
       .command = php.command({}, php.withoutTusk(), program.script, program.arguments),

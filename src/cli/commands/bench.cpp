@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/php.h"
+#include "cli/process.h"
+
+namespace tusk::cli {
+namespace {
+
+struct Options {
+  Program program;
+  int runs = 5;
+  bool json = false;
+};
+
+struct Contender {
+  double median() const {
+    return (seconds[seconds.size() / 2] + seconds[(seconds.size() - 1) / 2]) / 2;
+  }
+
+  const char* key;
+  const char* label;
+  IniLines settings;
+  std::vector<double> seconds = {};  // In rising order.
+};
+
+// PHP's JIT needs opcache, whose optimizer changes the code, so all contenders get it.
+const IniLines kCommonSettings{"opcache.enable=1", "opcache.enable_cli=1",
+                               "opcache.file_update_protection=0"};
+// Large applications outgrow the default limits on traces.
+const IniLines kPeerSettings{"tusk.enable=0",
+                             "opcache.jit=tracing",
+                             "opcache.jit_buffer_size=256M",
+                             "opcache.jit_max_root_traces=50000",
+                             "opcache.jit_max_side_traces=50000",
+                             "opcache.jit_max_exit_counters=100000"};
+
+IniLines withOpcache(IniLines lines) {
+  lines.insert(lines.end(), kCommonSettings.begin(), kCommonSettings.end());
+  return lines;
+}
+
+std::vector<Contender> lineUp(const Php& php) {
+  std::vector<Contender> contenders{{"interpreter", "Interpreter", withOpcache(php.withoutTusk())}};
+  const Contender peer{"jit", "PHP's JIT", withOpcache(kPeerSettings)};
+  const char* isJitOn =
+      "function_exists('opcache_get_status') && (opcache_get_status(false)['jit']['on'] ?? 0)";
+  if (php.evaluate(isJitOn, peer.settings) == "1") contenders.push_back(peer);
+  contenders.push_back({"tusk", "Tusk", withOpcache(php.withTusk())});
+  php.requireTusk(contenders.back().settings);
+  return contenders;
+}
+
+// Only on a terminal, and gone again at the end.
+class ProgressBar {
+ public:
+  explicit ProgressBar(size_t steps) : steps_{steps} {}
+  ~ProgressBar() { show(""); }
+
+  void advance(const char* label) {
+    const size_t filled = kWidth * done_ / steps_;
+    show(
+        fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), kWidth, ++done_, steps_, label));
+  }
+
+ private:
+  static constexpr size_t kWidth = 30;
+
+  static void show(const std::string& text) {
+    if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\x1b[K{}", text);
+  }
+
+  size_t steps_;
+  size_t done_ = 0;
+};
+
+// The contenders take turns, so that a change in the machine's load hits them all.
+void measure(const Php& php, const Options& options, std::vector<Contender>& contenders) {
+  const Program& program = options.program;
+  ProgressBar progress{options.runs * contenders.size()};
+  for (int round = 0; round < options.runs; ++round) {
+    for (Contender& contender : contenders) {
+      progress.advance(contender.label);
+      const Outcome outcome = capture(
+          {.command = php.command({}, contender.settings, program.script, program.arguments),
+           .withInput = true});
+      if (!outcome.succeeded()) {
+        throw std::runtime_error{fmt::format("{} ended with {} ({}), so it cannot be timed",
+                                             program.script, outcome.describeEnd(),
+                                             contender.label)};
+      }
+      contender.seconds.insert(std::ranges::upper_bound(contender.seconds, outcome.seconds),
+                               outcome.seconds);
+    }
+  }
+}
+
+void printTable(const Php& php, const std::vector<Contender>& contenders) {
+  constexpr double kShortRun = 0.1;
+  fmt::print("PHP {:<8} {:>9} {:>9} {:>9} {:>9}\n", php.version(), "median", "fastest", "slowest",
+             "speed-up");
+  for (const Contender& contender : contenders) {
+    fmt::print("{:<12} {:>7.3f} s {:>7.3f} s {:>7.3f} s {:>8.2f}x\n", contender.label,
+               contender.median(), contender.seconds.front(), contender.seconds.back(),
+               contenders.front().median() / contender.median());
+  }
+  if (contenders.size() < 3) fmt::print("This PHP has no JIT of its own to compare with.\n");
+  if (contenders.front().median() < kShortRun)
+    fmt::print("So short a run mostly measures how fast PHP starts; give the script more work.\n");
+}
+
+void printJson(const Php& php, const std::vector<Contender>& contenders) {
+  std::vector<Json> results;
+  for (const Contender& contender : contenders) {
+    results.push_back(Json::object(
+        {{"engine", contender.key},
+         {"medianSeconds", contender.median()},
+         {"speedUp", contenders.front().median() / contender.median()},
+         {"seconds", std::vector<Json>(contender.seconds.begin(), contender.seconds.end())}}));
+  }
+  Json::object({{"php", php.version()}, {"results", results}}).print();
+}
+
+int bench(const Options& options) {
+  const Php php{options.program.php};
+  std::vector<Contender> contenders = lineUp(php);
+  measure(php, options, contenders);
+  options.json ? printJson(php, contenders) : printTable(php, contenders);
+  return kSuccess;
+}
+
+}  // namespace
+
+void addBench(Command& tusk) {
+  Command& command =
+      tusk.subcommand("bench", "Time a script on the interpreter, PHP's JIT and Tusk");
+  const auto options = std::make_shared<Options>();
+  options->program.addOptionsTo(command);
+  command.option("--runs", options->runs, "How often to run it on each (5)");
+  command.flag("--json", options->json, "Print the result as JSON");
+  command.onRun([options] { return bench(*options); });
+}
+
+}  // namespace tusk::cli

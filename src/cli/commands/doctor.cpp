@@ -1,0 +1,199 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/json.h"
+#include "cli/php.h"
+#include "cli/process.h"
+
+namespace tusk::cli {
+namespace {
+
+struct Options {
+  PhpChoice php;
+  std::string fpm;
+  std::string fpmIni;
+  bool json = false;
+};
+
+// What `php -i` prints, which FPM can print too.
+class PhpInfo {
+ public:
+  explicit PhpInfo(std::vector<std::string> command) {
+    command.emplace_back("-i");
+    const Outcome outcome = capture({command});
+    text_ = "\n" + outcome.output + outcome.errors;
+    if (value("PHP Version").empty())
+      throw std::runtime_error{
+          fmt::format("{} is not a working PHP ({})", command[0], outcome.describeEnd())};
+  }
+
+  // The second column of the first row of that name in the text from `section` on.
+  std::string value(const std::string& name, const std::string& section = "") const {
+    const std::string key = "\n" + name + " => ";
+    const size_t row = text_.find(key, text_.find("\n" + section));
+    if (row == std::string::npos) return "";
+    const size_t start = row + key.size();
+    return text_.substr(start,
+                        std::min(text_.find('\n', start), text_.find(" => ", start)) - start);
+  }
+
+  std::string shortVersion() const {
+    const std::string version = value("PHP Version");
+    return version.substr(0, version.find('.', version.find('.') + 1));
+  }
+
+  // The line of PHP's complaint, if it has been told to load Tusk and could not.
+  std::string loadError() const {
+    for (const std::string& line : split(text_, '\n')) {
+      const bool namesTusk =
+          line.find("tusk") != std::string::npos || line.find("Tusk") != std::string::npos;
+      for (const char* complaint : {"Failed loading", "Cannot load", "Unable to load",
+                                    "Invalid library", "requires Zend"}) {
+        if (namesTusk && line.find(complaint) != std::string::npos) return line;
+      }
+    }
+    return "";
+  }
+
+ private:
+  std::string text_;
+};
+
+struct Diagnosis {
+  bool isActive() const { return reason.empty(); }
+
+  bool isFpm;
+  std::string binary;
+  std::string version;
+  std::string reason = {};
+  std::vector<std::string> advice = {};
+};
+
+std::string placeForSettings(const PhpInfo& info) {
+  const std::string scanned = info.value("Scan this dir for additional .ini files");
+  const std::string loaded = info.value("Loaded Configuration File");
+  for (const std::string& directory : split(scanned, ':')) {
+    if (directory.starts_with('/')) return directory + "/20-tusk.ini";
+  }
+  return loaded != "(none)" ? loaded : info.value("Configuration File (php.ini) Path") + "/php.ini";
+}
+
+// Tusk's own reasons read "CAUSE; REMEDY".
+std::pair<std::string, std::string> whyOff(const PhpInfo& info) {
+  const std::string reason = info.value("Reason", "Tusk JIT");
+  const size_t semicolon = reason.find("; ");
+  if (semicolon == std::string::npos) return {reason, "set tusk.enable=1"};
+  return {reason.substr(0, semicolon), reason.substr(semicolon + 2)};
+}
+
+void explainAbsence(const PhpInfo& info, std::vector<std::string> command, Diagnosis& diagnosis) {
+  const std::string extension = findExtension(info.shortVersion(), info.value("extension_dir"));
+  if (info.value("Thread Safety") == "enabled" || info.value("Debug Build") == "yes") {
+    diagnosis.reason = "this is a thread-safe or debug build of PHP";
+    diagnosis.advice = {"use a non-thread-safe release build"};
+  } else if (extension.empty()) {
+    diagnosis.reason = "Tusk is not built for PHP " + info.shortVersion();
+    diagnosis.advice = {"build Tusk for this PHP; it supports 8.2 and 8.5"};
+  } else {
+    const std::string error = info.loadError();
+    const std::string line = iniLine("zend_extension", extension);
+    diagnosis.reason = error.empty() ? "PHP does not load Tusk" : "PHP cannot load Tusk: " + error;
+    diagnosis.advice = {error.empty()
+                            ? fmt::format("add the line {} to {}", line, placeForSettings(info))
+                            : "replace the line that loads Tusk with " + line};
+    command.insert(command.end(), {"-d", line});
+    const PhpInfo loaded{command};
+    if (loaded.value("Tusk JIT") == "disabled") {
+      const auto [cause, remedy] = whyOff(loaded);
+      diagnosis.advice.push_back(fmt::format("{}, since {}", remedy, cause));
+    }
+  }
+}
+
+Diagnosis diagnose(const std::vector<std::string>& command, bool isFpm) {
+  const PhpInfo info{command};
+  Diagnosis diagnosis{isFpm, command[0], info.value("PHP Version")};
+  if (info.value("Tusk JIT").empty()) {
+    explainAbsence(info, command, diagnosis);
+  } else if (info.value("Tusk JIT") != "enabled") {
+    const auto [cause, remedy] = whyOff(info);
+    diagnosis.reason = cause;
+    diagnosis.advice = {remedy};
+  }
+  if (isFpm && info.value("opcache.enable") != "On")
+    diagnosis.advice.emplace_back(
+        "load and enable opcache, or each request compiles its code anew");
+  if (isFpm && !diagnosis.advice.empty()) diagnosis.advice.emplace_back("then restart FPM");
+  return diagnosis;
+}
+
+// The FPM that was installed with this PHP: /usr/sbin/php-fpm8.2 for /usr/bin/php8.2, say.
+std::string findFpm(const Php& php) {
+  const std::string prefix = php.evaluate("PHP_PREFIX", {});
+  for (const std::string& name : {"php-fpm" + php.version(), std::string{"php-fpm"}}) {
+    if (fileExists(prefix + "/sbin/" + name)) return prefix + "/sbin/" + name;
+  }
+  return "";
+}
+
+void printText(const std::vector<Diagnosis>& diagnoses) {
+  for (const Diagnosis& diagnosis : diagnoses) {
+    fmt::print("{}: PHP {} ({})\n", diagnosis.isFpm ? "FPM" : "Command line", diagnosis.version,
+               diagnosis.binary);
+    if (!diagnosis.isActive()) {
+      fmt::print("  Tusk is not active: {}.\n", diagnosis.reason);
+    } else {
+      fmt::print("  Tusk is active{}.\n",
+                 diagnosis.isFpm ? ", in an FPM that was started with today's settings" : "");
+    }
+    for (const std::string& advice : diagnosis.advice) fmt::print("  To do: {}\n", advice);
+  }
+  if (diagnoses.size() == 1) fmt::print("FPM: none was found; name one with --fpm\n");
+}
+
+Json toJson(const Diagnosis& diagnosis) {
+  return Json::object({{"binary", diagnosis.binary},
+                       {"php", diagnosis.version},
+                       {"active", diagnosis.isActive()},
+                       {"reason", Json::textOrNull(diagnosis.reason)},
+                       {"advice", diagnosis.advice}});
+}
+
+int doctor(const Options& options) {
+  std::vector<Diagnosis> diagnoses{diagnose(options.php.command({}, {}), false)};
+  const std::string fpm = options.fpm.empty() ? findFpm(Php{options.php}) : options.fpm;
+  if (!fpm.empty()) {
+    std::vector<std::string> command = PhpChoice{fpm, options.php.settings}.command({}, {});
+    if (!options.fpmIni.empty()) {
+      requireReadableFile(options.fpmIni);
+      command.insert(command.end(), {"-c", options.fpmIni});
+    }
+    diagnoses.push_back(diagnose(command, true));
+  }
+  if (options.json) {
+    Json::object({{"cli", toJson(diagnoses.front())},
+                  {"fpm", fpm.empty() ? Json() : toJson(diagnoses.back())}})
+        .print();
+  } else {
+    printText(diagnoses);
+  }
+  return std::ranges::all_of(diagnoses, &Diagnosis::isActive) ? kSuccess : kFinding;
+}
+
+}  // namespace
+
+void addDoctor(Command& tusk) {
+  Command& command =
+      tusk.subcommand("doctor", "Say whether Tusk is active, and if not, what to change");
+  const auto options = std::make_shared<Options>();
+  options->php.addOptionsTo(command);
+  command.option("--fpm", options->fpm, "The php-fpm binary, if it is not beside that PHP");
+  command.option("--fpm-ini", options->fpmIni, "FPM's php.ini, if FPM is started with -c");
+  command.flag("--json", options->json, "Print the result as JSON");
+  command.onRun([options] { return doctor(*options); });
+}
+
+}  // namespace tusk::cli

@@ -1,0 +1,67 @@
+#include "insight/announce.h"
+
+#include <fmt/format.h>
+
+#include "insight/database.h"
+#include "zend/oplines.h"
+
+namespace tusk::insight {
+namespace {
+
+// How far this process has got in one database.
+struct Progress {
+  uint32_t epoch = 0;
+  const Translation* newest = nullptr;
+  std::vector<symbols::GdbEntry> entries = {};
+};
+
+symbols::Tools tools;
+std::span<const uint8_t> stubCode;
+pid_t process = 0;
+Progress progress[2];
+std::optional<symbols::GdbEntry> stubEntry;
+
+void tellPerf(const symbols::Symbol& symbol) {
+  if (tools.perfMap) symbols::addToPerfMap(symbol);
+  if (tools.jitdump) symbols::addToJitdump(symbol);
+}
+
+void announce(const Translation& translation, Progress& known) {
+  const zend_op_array* code = translation.record->code;
+  if (code == nullptr) return;
+  std::string name = "php::" + zend::nameOf(*code);
+  if (name.ends_with('}')) name += fmt::format("@{}", ZSTR_VAL(code->filename));
+  for (const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
+    if (area.empty()) continue;
+    const symbols::Symbol symbol{name, area};
+    tellPerf(symbol);
+    if (!tools.gdb) continue;
+    const bool isHot = area.data() == translation.hot.data();
+    known.entries.emplace_back(symbol,
+                               backend::findStackDepths(area, translation.frameBytes, isHot));
+  }
+}
+
+}  // namespace
+
+void startAnnouncing(symbols::Tools wanted, std::span<const uint8_t> stubs) {
+  tools = wanted;
+  stubCode = stubs;
+  if (tools.gdb) stubEntry.emplace(symbols::GdbEntry::forStubs({"tusk_stubs", stubs}));
+}
+
+void announceNewCode() {
+  if (!tools.perfMap && !tools.jitdump && !tools.gdb) return;
+  const bool isNewProcess = std::exchange(process, getpid()) != getpid();
+  if (isNewProcess) tellPerf({"tusk_stubs", stubCode});
+  for (Progress* known = progress; const Database* database : databases) {
+    if (isNewProcess || known->epoch != database->epoch) *known = {database->epoch};
+    for (const Translation* translation : database->translations(known->newest)) {
+      announce(*translation, *known);
+      known->newest = translation;
+    }
+    ++known;
+  }
+}
+
+}  // namespace tusk::insight

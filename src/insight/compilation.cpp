@@ -1,0 +1,173 @@
+#include "insight/compilation.h"
+
+#include <algorithm>
+#include <array>
+
+#include "dump/dump.h"
+#include "insight/announce.h"
+#include "insight/observer.h"
+#include "ir/printer.h"
+
+namespace tusk::insight {
+namespace {
+
+constexpr size_t kFunctionLimit = 1 << 12;
+
+// Gives each function of a translation its index, the outermost one 0.
+class FunctionTable {
+ public:
+  explicit FunctionTable(const FunctionRecord& root) : records{&root} {}
+
+  uint16_t indexOf(const zend_op_array& code) {
+    const FunctionRecord* record = profile::recordOf(code);
+    const size_t index = std::ranges::find(records, record) - records.begin();
+    if (record == nullptr || index == kFunctionLimit) return 0;
+    if (index == records.size()) records.push_back(record);
+    return index;
+  }
+
+  std::vector<const FunctionRecord*> records;
+};
+
+// The prologue comes before the first opline, and so has no position.
+translate::SourcePosition positionOf(const translate::Request& request,
+                                     const translate::Report& report, uint32_t origin) {
+  if (origin < report.positions.size()) return report.positions[origin];
+  return {&request.code, request.start};
+}
+
+template <typename Items, typename T = typename Items::value_type>
+std::span<const T> keep(Database& database, const Items& items) {
+  T* copy = database.allocate<T>(items.size());
+  if (copy == nullptr) return {};
+  std::ranges::copy(items, copy);
+  return {copy, items.size()};
+}
+
+// One mark for each run of code from the same line.
+template <typename Locate>
+std::vector<SourceMark> marksOf(const backend::MachineCode& code, const Translation& translation,
+                                FunctionTable& functions, Locate locate) {
+  std::vector<SourceMark> marks;
+  std::pair<const zend_op_array*, uint32_t> last{};
+  for (const backend::OriginMark& mark : code.origins) {
+    const auto [function, opline] = locate(mark.origin);
+    const std::pair line{function, function->opcodes[opline].lineno};
+    if (std::exchange(last, line) == line) continue;
+    const auto hotOffset = static_cast<size_t>(mark.address - translation.hot.data());
+    const size_t offset = hotOffset <= translation.hot.size()
+                              ? hotOffset
+                              : translation.hot.size() + (mark.address - translation.cold.data());
+    marks.push_back({static_cast<uint32_t>(offset), opline, functions.indexOf(*function)});
+  }
+  return marks;
+}
+
+template <typename Locate>
+std::vector<dump::Block> blocksOf(const ir::Unit& unit, FunctionTable& functions, Locate locate) {
+  std::vector<dump::Block> blocks;
+  for (const ir::Block* block : unit.blocks) {
+    dump::Block& kept = blocks.emplace_back(block->id, block->weight, block->cold);
+    for (const ir::Block* successor : block->successors()) kept.successors.push_back(successor->id);
+    for (const ir::Instr* instr : block->instrs) {
+      const auto [function, opline] = locate(instr->origin);
+      std::string text = ir::print(*instr);
+      // What an exit writes back is longer than all the rest.
+      if (instr->state != nullptr) text.resize(std::min(text.rfind(" state("), text.size()));
+      kept.code.push_back(
+          {{functions.indexOf(*function), opline, function->opcodes[opline].lineno}, text});
+    }
+  }
+  return blocks;
+}
+
+uint32_t countGuards(const ir::Unit& unit) {
+  uint32_t guards = 0;
+  for (const ir::Block* block : unit.blocks) {
+    guards += std::ranges::count_if(block->instrs, [](const ir::Instr* instr) {
+      return instr->has(ir::Exits) && runtime::ExitToken::from(instr->state->token).isFailure();
+    });
+  }
+  return guards;
+}
+
+}  // namespace
+
+Compilation::Compilation(const translate::Request& request)
+    : request_{request}, database_{databaseOf(*request.record.cache)} {
+  current = &request.record;
+}
+
+Compilation::~Compilation() { current = nullptr; }
+
+void Compilation::finished(std::string_view phase) {
+  const auto started = std::exchange(last_, std::chrono::steady_clock::now());
+  PhaseTotal* total = std::ranges::find_if(database_.phases, [&](const PhaseTotal& known) {
+    return known.name == phase || known.name.empty();
+  });
+  if (total == std::end(database_.phases)) return;
+  const auto index = static_cast<size_t>(total - database_.phases);
+  *total = {phase, total->nanoseconds + (last_ - started).count()};
+  nanoseconds_[index] += (last_ - started).count();
+}
+
+void Compilation::record(const translate::Report& report, const ir::Unit& unit,
+                         const backend::MachineCode& code, const backend::Placement& placement) {
+  auto* made = database_.allocate<Translation>();
+  if (made == nullptr) return;
+  made->record = &request_.record;
+  made->site = request_.site;
+  made->version = request_.site != nullptr ? request_.site->versions + 1 : 1;
+  made->start = request_.start;
+  made->hot = placement.hot.first(code.hot.size());
+  made->cold = placement.cold.first(code.cold.size());
+  made->frameBytes = code.frameBytes;
+  made->guards = countGuards(unit);
+  if (database_.isInspecting()) made->details = detailsOf(*made, report, unit, code);
+  made->older = database_.newest;
+  database_.newest = made;
+  announceNewCode();
+}
+
+const Details* Compilation::detailsOf(const Translation& translation,
+                                      const translate::Report& report, const ir::Unit& unit,
+                                      const backend::MachineCode& code) {
+  keepReadable(request_.record);
+  FunctionTable functions{request_.record};
+  const auto locate = [&](uint32_t origin) { return positionOf(request_, report, origin); };
+  Details details;
+  details.marks = keep(database_, marksOf(code, translation, functions, locate));
+  std::vector<InlineRecord> inlining;
+  for (const translate::InlineDecision& decision : report.inlining) {
+    inlining.push_back({decision.refusal, decision.call.opline,
+                        functions.indexOf(*decision.call.code),
+                        functions.indexOf(*decision.callee)});
+  }
+  details.inlining = keep(database_, inlining);
+  const std::span<const char> text =
+      keep(database_, dump::toJson(blocksOf(unit, functions, locate)));
+  details.blocks = {text.data(), text.size()};
+  details.functions = keep(database_, functions.records);
+
+  finished("inspect");
+  std::vector<uint32_t> microseconds;
+  for (const uint64_t time : nanoseconds_) microseconds.push_back((time + 500) / 1000);
+  details.phaseMicroseconds = keep(database_, microseconds);
+  return details.functions.empty() ? nullptr : keep(database_, std::array{details}).data();
+}
+
+std::vector<PhaseTotal> phaseTotals() {
+  std::vector<PhaseTotal> totals;
+  for (const Database* database : databases) {
+    if (database == nullptr) continue;
+    for (const PhaseTotal& phase : database->phases) {
+      if (phase.name.empty()) break;
+      const auto known = std::ranges::find(totals, phase.name, &PhaseTotal::name);
+      known == totals.end() ? totals.push_back(phase)
+                            : void(known->nanoseconds += phase.nanoseconds);
+    }
+  }
+  return totals;
+}
+
+}  // namespace tusk::insight

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string_view>
+
+#include "profile/function_record.h"
+#include "runtime/exit_token.h"
+
+// The translation database: what was compiled and what has happened to it since. Each code cache
+// has one, in its own memory, so all workers of a server share it. Compiled code never touches it.
+namespace tusk::insight {
+
+using profile::FunctionRecord;
+
+inline constexpr size_t kPhaseLimit = 32;
+
+// From `offset` to the next mark, the code came from this opline. Cold code follows hot code.
+struct SourceMark {
+  uint32_t offset;
+  uint32_t opline : 20;
+  uint32_t function : 12;  // An index into Details::functions, as are the two below.
+};
+
+struct InlineRecord {
+  const char* refusal;  // Null if it was inlined.
+  uint32_t opline;
+  uint16_t caller;
+  uint16_t callee;
+};
+
+// What is kept of a translation only with tusk.inspect.
+struct Details {
+  std::span<const FunctionRecord* const> functions;
+  std::span<const SourceMark> marks;
+  std::span<const InlineRecord> inlining;
+  std::span<const uint32_t> phaseMicroseconds;  // In the order of Database::phases.
+  std::string_view blocks;                      // The IR as JSON.
+};
+
+struct Translation {
+  const Translation* older;
+  const FunctionRecord* record;
+  const profile::Site* site;  // Null for a tracelet.
+  const Details* details;
+  std::span<const uint8_t> hot;
+  std::span<const uint8_t> cold;
+  uint32_t start;
+  uint32_t guards;
+  uint16_t frameBytes;
+  uint8_t version;
+};
+
+// Something that has happened at an opline, with a count. All but failed guards need tusk.inspect.
+struct Event {
+  enum class Kind : uint8_t {
+    Profiled,
+    GuardFailed,
+    Surprise,    // Where a guard has failed, an operand had a type that the profile lacked.
+    TypeChange,  // The opline has given a variable or property another type.
+    // Milliseconds that the sampler has seen.
+    InCompiledCode,
+    InEngine,
+    InBuiltin,
+    InTusk,
+  };
+  enum class Subject : uint8_t { None, Op1, Op2, Data, Element, Class, Local };
+
+  struct Key {
+    bool operator==(const Key&) const = default;
+
+    Kind kind;
+    const FunctionRecord* record = nullptr;
+    uint32_t opline = 0;
+    // The site of a failed guard's translation, a surprising class, or a sampled instruction.
+    const void* address = nullptr;
+    uint32_t number = 0;  // That translation's version, or the local that is the subject.
+    runtime::ExitReason reason = {};
+    Subject subject = Subject::None;
+    uint16_t typesBefore = 0;
+    uint16_t typesAfter = 0;
+  };
+
+  const Event* next;
+  Key key;
+  mutable uint64_t count;  // Workers add without a lock, and may lose a few.
+};
+
+struct PhaseTotal {
+  std::string_view name;
+  uint64_t nanoseconds;
+};
+
+class Database {
+ public:
+  Database(cache::CodeCache& cache, cache::Area* notes) : cache{cache}, notes_{notes} {}
+
+  bool isInspecting() const { return notes_ != nullptr; }
+  // Zeroed room, or null if there is none.
+  template <typename T>
+  T* allocate(size_t count = 1) {
+    return reinterpret_cast<T*>(
+        (isInspecting() ? *notes_ : cache.metadata).take(sizeof(T) * count));
+  }
+
+  // Returns the new count. Needs no lease, and is safe in a signal handler.
+  uint64_t count(const Event::Key& key, uint64_t step = 1);
+  std::vector<const Event*> events() const;
+  // The oldest first, of those that were made after `known`.
+  std::vector<const Translation*> translations(const Translation* known = nullptr) const;
+  // The cache's code is gone, or the oplines that it was made from.
+  void forget();
+
+  cache::CodeCache& cache;
+  std::atomic<const Translation*> newest = nullptr;
+  std::atomic<uint32_t> epoch = 0;  // How often it has forgotten.
+  PhaseTotal phases[kPhaseLimit] = {};
+
+ private:
+  using Bucket = std::atomic<const Event*>;
+
+  size_t bucketCount() const { return cache.isShared() ? 8192 : 512; }
+
+  // With tusk.inspect, room apart from the cache, so that looking on cannot fill it.
+  cache::Area* notes_;
+  std::atomic<Bucket*> buckets_ = nullptr;  // Made with the first event.
+};
+
+// The shared cache's database, then the private one's; null while Tusk is off.
+inline Database* databases[2];
+
+inline Database& databaseOf(const cache::CodeCache& cache) {
+  return *databases[cache.isShared() ? 0 : 1];
+}
+
+inline bool isInspecting() { return databases[0] != nullptr && databases[0]->isInspecting(); }
+
+// Runs before any worker is forked. The caller makes the cache keep what this allocates.
+void createDatabase(cache::CodeCache& cache, bool inspect);
+
+}  // namespace tusk::insight

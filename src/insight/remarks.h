@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dump/dump.h"
+#include "insight/database.h"
+
+namespace tusk::insight {
+
+// What a function's profile and events say about its speed, in the order of its lines.
+std::vector<dump::Remark> remarksOn(const FunctionRecord& record,
+                                    std::span<const Event* const> events);
+
+}  // namespace tusk::insight

@@ -1,0 +1,246 @@
+#include "insight/snapshot.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <sstream>
+
+#include "insight/compilation.h"
+#include "insight/listing.h"
+#include "insight/remarks.h"
+#include "zend/oplines.h"
+
+namespace tusk::insight {
+namespace {
+
+// Listings are most of a dump, so only this many of the hottest functions get them.
+constexpr size_t kListedFunctions = 50;
+
+uint64_t dump::Time::*shareOf(Event::Kind kind) {
+  switch (kind) {
+    case Event::Kind::InCompiledCode:
+      return &dump::Time::compiled;
+    case Event::Kind::InEngine:
+      return &dump::Time::engine;
+    case Event::Kind::InBuiltin:
+      return &dump::Time::builtins;
+    case Event::Kind::InTusk:
+      return &dump::Time::compiling;
+    default:
+      return nullptr;
+  }
+}
+
+const char* entryOf(const Translation& translation) {
+  constexpr const char* kEntries[] = {"function", "loop", "resume"};
+  return translation.site != nullptr ? kEntries[static_cast<int>(translation.site->kind)]
+                                     : "tracelet";
+}
+
+dump::Cache usageOf(const cache::CodeCache& cache) {
+  const auto usage = [](const char* name, const cache::Area& area) {
+    return dump::Area{name, area.used(), area.used() + area.room().size()};
+  };
+  return {
+      cache.isShared() ? "shared" : "private",
+      cache.isFull(),
+      {usage("hot code", cache.hot), usage("cold code", cache.cold), usage("exit data", cache.data),
+       usage("profiles", cache.metadata), usage("function records", cache.records)}};
+}
+
+class Snapshot {
+ public:
+  dump::Dump take() {
+    dump_.tuskVersion = TUSK_VERSION;
+    dump_.phpVersion = PHP_VERSION;
+    dump_.inspected = isInspecting();
+    for (const PhaseTotal& phase : phaseTotals())
+      dump_.phases.push_back(
+          {std::string{phase.name}, 1e-9 * static_cast<double>(phase.nanoseconds)});
+    for (const Database* database : databases) {
+      if (database == nullptr) continue;
+      dump_.caches.push_back(usageOf(database->cache));
+      for (const Translation* translation : database->translations())
+        addTranslation(*translation, *database);
+      for (const Event* event : database->events()) addEvent(*event);
+    }
+    for (uint32_t function = 0; function < functions_.size(); ++function) {
+      const Source& source = functions_[function];
+      if (source.record->code != nullptr)
+        dump_.functions[function].remarks = remarksOn(*source.record, source.events);
+    }
+    addListings();
+    return std::move(dump_);
+  }
+
+ private:
+  struct Source {
+    const FunctionRecord* record;
+    std::vector<const Event*> events = {};
+    std::map<uint32_t, uint64_t> millisecondsByLine = {};
+  };
+
+  // Where an area's part of a translation starts.
+  struct Piece {
+    size_t translation;
+    size_t offset;
+    size_t size;
+  };
+
+  uint32_t indexOf(const FunctionRecord& record) {
+    const auto [found, isNew] = indexes_.try_emplace(&record, functions_.size());
+    if (isNew) {
+      functions_.push_back({&record});
+      dump::Function& function = dump_.functions.emplace_back("{freed}");
+      if (const zend_op_array* code = record.code)
+        function = {zend::nameOf(*code), ZSTR_VAL(code->filename), code->line_start, {}, {}, {}};
+    }
+    return found->second;
+  }
+
+  dump::Position positionOf(const FunctionRecord& record, uint32_t opline) {
+    const bool isKnown = record.code != nullptr && opline < record.code->last;
+    return {indexOf(record), opline, isKnown ? record.oplines[opline].lineno : 0};
+  }
+
+  dump::Position positionAt(const Translation& translation, size_t offset) {
+    const Details& details = translation.details != nullptr ? *translation.details : Details{};
+    const auto after = std::ranges::upper_bound(details.marks, offset, {}, &SourceMark::offset);
+    if (after == details.marks.begin()) return positionOf(*translation.record, translation.start);
+    return positionOf(*details.functions[after[-1].function], after[-1].opline);
+  }
+
+  void addTranslation(const Translation& translation, const Database& database) {
+    if (translation.record->code == nullptr) return;
+    const size_t index = translations_.size();
+    translations_.push_back(&translation);
+    pieces_[translation.hot.data()] = {index, 0, translation.hot.size()};
+    pieces_[translation.cold.data()] = {index, translation.hot.size(), translation.cold.size()};
+    versions_[{translation.site, translation.version}] = index;
+
+    dump::Translation& made = dump_.translations.emplace_back();
+    made.kind = translation.site != nullptr ? "optimized" : "live";
+    made.entry = entryOf(translation);
+    made.start = positionOf(*translation.record, translation.start);
+    made.version = translation.version;
+    made.hotBytes = translation.hot.size();
+    made.coldBytes = translation.cold.size();
+    made.guards = translation.guards;
+    if (const auto earlier = versions_.find({translation.site, translation.version - 1});
+        earlier != versions_.end())
+      dump_.translations[earlier->second].replaced = true;
+    if (translation.details != nullptr) addDetails(*translation.details, database, made);
+  }
+
+  void addDetails(const Details& details, const Database& database, dump::Translation& made) {
+    for (const PhaseTotal* phase = database.phases;
+         const uint32_t time : details.phaseMicroseconds) {
+      if (time > 0) made.phases.push_back({std::string{phase->name}, time / 1e6});
+      ++phase;
+    }
+    for (const InlineRecord& call : details.inlining) {
+      made.inlining.push_back({positionOf(*details.functions[call.caller], call.opline),
+                               indexOf(*details.functions[call.callee]),
+                               call.refusal != nullptr ? call.refusal : ""});
+    }
+  }
+
+  std::optional<dump::Position> positionOf(const Event::Key& key) {
+    if (key.record != nullptr) return positionOf(*key.record, key.opline);
+    const auto* address = static_cast<const uint8_t*>(key.address);
+    const auto after = pieces_.upper_bound(address);
+    if (after == pieces_.begin()) return std::nullopt;
+    const auto& [start, piece] = *std::prev(after);
+    if (address >= start + piece.size) return std::nullopt;
+    return positionAt(*translations_[piece.translation], piece.offset + (address - start));
+  }
+
+  void addEvent(const Event& event) {
+    const auto share = shareOf(event.key.kind);
+    const uint64_t count = event.count;
+    if (share != nullptr) dump_.time.*share += count;
+    if (event.key.record != nullptr && event.key.record->code == nullptr) return;
+    const std::optional<dump::Position> position = positionOf(event.key);
+    if (!position) return;
+    Source& source = functions_[position->function];
+    if (share == nullptr) {
+      source.events.push_back(&event);
+    } else {
+      dump_.functions[position->function].time.*share += count;
+      if (event.key.kind != Event::Kind::InTusk) source.millisecondsByLine[position->line] += count;
+    }
+    const auto failed = versions_.find({event.key.address, event.key.number});
+    if (event.key.kind == Event::Kind::GuardFailed && failed != versions_.end())
+      dump_.translations[failed->second].failedGuards += count;
+  }
+
+  void addCode(const Translation& translation, dump::Translation& made) {
+    const Details* details = translation.details;
+    if (details != nullptr && !details->blocks.empty())
+      made.blocks = dump::blocksFromJson(details->blocks);
+    for (dump::Block& block : made.blocks) {
+      for (dump::Instruction& instruction : block.code)
+        instruction.origin.function = indexOf(*details->functions[instruction.origin.function]);
+    }
+    for (size_t offset = 0;
+         const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
+      std::istringstream text{backend::disassemble(area, area.data())};
+      for (std::string line; std::getline(text, line);) {
+        const uintptr_t address = std::stoull(line, nullptr, 16);
+        made.machineCode.push_back(
+            {positionAt(translation, offset + address - reinterpret_cast<uintptr_t>(area.data())),
+             line});
+      }
+      offset += area.size();
+    }
+  }
+
+  void addListings() {
+    std::vector<uint32_t> ranking = dump::rankFunctions(dump_);
+    ranking.resize(std::min(ranking.size(), kListedFunctions));
+    std::set<uint32_t> listed{ranking.begin(), ranking.end()};
+    for (size_t index = 0; index < translations_.size(); ++index) {
+      dump::Translation& made = dump_.translations[index];
+      if (made.replaced || std::ranges::count(ranking, made.start.function) == 0) continue;
+      addCode(*translations_[index], made);
+      for (const dump::Inlining& call : made.inlining) {
+        if (call.refusal.empty()) listed.insert(call.callee);
+      }
+    }
+    Listings listings;
+    for (const uint32_t function : listed) {
+      Source& source = functions_[function];
+      if (source.record->code == nullptr) continue;
+      std::vector<dump::SourceLine>& lines = dump_.functions[function].source;
+      lines = listings.linesOf(*source.record->code);
+      for (dump::SourceLine& line : lines)
+        line.milliseconds = source.millisecondsByLine[line.number];
+    }
+  }
+
+  dump::Dump dump_;
+  // These two go with the dump's functions and translations.
+  std::vector<Source> functions_;
+  std::vector<const Translation*> translations_;
+  std::map<const FunctionRecord*, uint32_t> indexes_;
+  std::map<const uint8_t*, Piece> pieces_;
+  std::map<std::pair<const void*, uint32_t>, size_t> versions_;
+};
+
+}  // namespace
+
+dump::Dump takeSnapshot() { return Snapshot{}.take(); }
+
+bool saveSnapshot(const std::string& path) {
+  const std::string text = dump::toJson(takeSnapshot());
+  std::string scratch = path + ".XXXXXX";
+  const int file = mkstemp(scratch.data());
+  if (file < 0) return false;
+  const bool saved = write(file, text.data(), text.size()) == std::ssize(text) &&
+                     rename(scratch.c_str(), path.c_str()) == 0;
+  if (!saved) unlink(scratch.c_str());
+  close(file);
+  return saved;
+}
+
+}  // namespace tusk::insight

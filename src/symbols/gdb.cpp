@@ -1,0 +1,166 @@
+#include <elf.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "backend/sync_record.h"
+#include "symbols/bytes.h"
+#include "symbols/symbols.h"
+
+// gdb's interface for JITs: it stops in the function, and reads a list of object files in memory.
+// Opcache has the same two names, which must not take the place of these.
+extern "C" {
+struct JitCodeEntry {
+  JitCodeEntry* next;
+  JitCodeEntry* previous;
+  const char* file;
+  uint64_t size;
+};
+
+struct JitDescriptor {
+  enum : uint32_t { kRegister = 1, kUnregister = 2 };
+
+  uint32_t version;
+  uint32_t action;
+  JitCodeEntry* relevant;
+  JitCodeEntry* first;
+};
+
+[[gnu::visibility("protected")]] JitDescriptor __jit_debug_descriptor = {1, 0, nullptr, nullptr};
+[[gnu::visibility("protected"), gnu::noinline]] void __jit_debug_register_code() {
+  asm volatile("" ::: "memory");
+}
+}
+
+namespace tusk::symbols {
+namespace {
+
+// DWARF's call frame instructions, and its numbers for registers.
+constexpr uint8_t kAdvance = 0x04, kDefineFrame = 0x0c, kFrameOffset = 0x0e, kSavedAt = 0x80;
+constexpr uint8_t kRbx = 3, kRsp = 7, kReturnAddress = 16;
+
+// LEB128, always three bytes long.
+void appendNumber(std::string& bytes, uint32_t number) {
+  appendRaw(bytes, static_cast<uint8_t>(number | 0x80), static_cast<uint8_t>(number >> 7 | 0x80),
+            static_cast<uint8_t>(number >> 14));
+}
+
+void appendEntry(std::string& section, std::string body) {
+  body.resize((body.size() + 4 + 7) / 8 * 8 - 4);
+  appendRaw(section, static_cast<uint32_t>(body.size()));
+  section += body;
+}
+
+std::string frameSectionFor(const Symbol& symbol, const std::string& rules) {
+  // Version 1, no augmentation, code in bytes, data in words downwards, and the state at a call.
+  constexpr uint8_t kCommon[] = {
+      1, 0, 1, 0x78, kReturnAddress, kDefineFrame, kRsp, 8, kSavedAt | kReturnAddress, 1};
+  std::string common;
+  appendRaw(common, UINT32_MAX, kCommon);
+  std::string function;
+  appendRaw(function, uint32_t{0}, symbol.code.data(), uint64_t{symbol.code.size()});
+  std::string section;
+  appendEntry(section, common);
+  appendEntry(section, function + rules);
+  return section;
+}
+
+std::string objectFileFor(const Symbol& symbol, const std::string& rules) {
+  enum : uint16_t { kText = 1, kStrings, kSymbols, kFrames, kSectionCount };
+  std::string strings{'\0'};
+  const auto name = [&](const std::string& text) {
+    strings.append(text.c_str(), text.size() + 1);
+    return static_cast<uint32_t>(strings.size() - text.size() - 1);
+  };
+  std::string table;
+  appendRaw(table, Elf64_Sym{},
+            Elf64_Sym{name(symbol.name), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, kText, 0,
+                      symbol.code.size()});
+  const Elf64_Addr address = reinterpret_cast<uintptr_t>(symbol.code.data());
+  Elf64_Shdr sections[kSectionCount] = {
+      {},
+      {name(".text"), SHT_NOBITS, SHF_ALLOC | SHF_EXECINSTR, address, 0, symbol.code.size(), 0, 0,
+       1, 0},
+      {name(".strtab"), SHT_STRTAB, 0, 0, 0, 0, 0, 0, 1, 0},
+      {name(".symtab"), SHT_SYMTAB, 0, 0, 0, 0, kStrings, 1, 1, sizeof(Elf64_Sym)},
+      {name(".debug_frame"), SHT_PROGBITS, 0, 0, 0, 0, 0, 0, 1, 0}};
+  std::string contents;
+  const auto fill = [&](int section, const std::string& bytes) {
+    sections[section].sh_offset = sizeof(Elf64_Ehdr) + sizeof sections + contents.size();
+    sections[section].sh_size = bytes.size();
+    contents += bytes;
+  };
+  fill(kSymbols, table);
+  fill(kFrames, frameSectionFor(symbol, rules));
+  fill(kStrings, strings);
+
+  Elf64_Ehdr header{};
+  std::ranges::copy(std::initializer_list<uint8_t>{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+                                                   ELFDATA2LSB, EV_CURRENT},
+                    header.e_ident);
+  header.e_type = ET_REL;
+  header.e_machine = EM_X86_64;
+  header.e_version = EV_CURRENT;
+  header.e_shoff = header.e_ehsize = sizeof header;
+  header.e_shentsize = sizeof(Elf64_Shdr);
+  header.e_shnum = kSectionCount;
+  header.e_shstrndx = kStrings;
+  std::string file;
+  appendRaw(file, header, sections);
+  return file + contents;
+}
+
+std::string rulesFor(std::span<const backend::StackDepth> depths) {
+  std::string rules;
+  for (uint32_t offset = 0; const backend::StackDepth& depth : depths) {
+    appendRaw(rules, kAdvance, depth.offset - offset, kFrameOffset);
+    appendNumber(rules, depth.bytes + 8);
+    offset = depth.offset;
+  }
+  return rules;
+}
+
+void tellGdb(uint32_t action, JitCodeEntry& entry) {
+  __jit_debug_descriptor.action = action;
+  __jit_debug_descriptor.relevant = &entry;
+  __jit_debug_register_code();
+}
+
+}  // namespace
+
+struct GdbEntry::Registration {
+  explicit Registration(std::string objectFile)
+      : file{std::move(objectFile)},
+        entry{__jit_debug_descriptor.first, nullptr, file.data(), file.size()} {
+    if (entry.next != nullptr) entry.next->previous = &entry;
+    __jit_debug_descriptor.first = &entry;
+    tellGdb(JitDescriptor::kRegister, entry);
+  }
+
+  ~Registration() {
+    (entry.previous != nullptr ? entry.previous->next : __jit_debug_descriptor.first) = entry.next;
+    if (entry.next != nullptr) entry.next->previous = entry.previous;
+    tellGdb(JitDescriptor::kUnregister, entry);
+  }
+
+  std::string file;
+  JitCodeEntry entry;
+};
+
+GdbEntry::GdbEntry(const Symbol& symbol, const std::string& unwindRules)
+    : registration_{std::make_shared<Registration>(objectFileFor(symbol, unwindRules))} {}
+
+GdbEntry::GdbEntry(const Symbol& symbol, std::span<const backend::StackDepth> depths)
+    : GdbEntry{symbol, rulesFor(depths)} {}
+
+GdbEntry GdbEntry::forStubs(const Symbol& symbol) {
+  using backend::SavedRegisters;
+  std::string rules;
+  appendRaw(rules, kDefineFrame, kRbx);
+  appendNumber(rules, sizeof(SavedRegisters));
+  appendRaw(rules, uint8_t{kSavedAt | kReturnAddress});
+  appendNumber(rules, (sizeof(SavedRegisters) - offsetof(SavedRegisters, returnAddress)) / 8);
+  return {symbol, rules};
+}
+
+}  // namespace tusk::symbols
