@@ -3,6 +3,8 @@
 // PHP's headers, and every difference between the versions that Tusk supports.
 
 // clang-format off
+// 8.5 leaves the C linkage off a few of its declarations.
+extern "C" {
 #include <php.h>
 #include <php_main.h>
 #include <zend_closures.h>
@@ -13,6 +15,7 @@
 #include <zend_interfaces.h>
 #include <zend_observer.h>
 #include <zend_vm.h>
+}
 // clang-format on
 
 #include <cstddef>
