@@ -12,6 +12,10 @@ namespace {
 using profile::FunctionRecord;
 using profile::Site;
 
+// Top-level code without a loop runs about once in a request, so no more than this is worth a
+// compile.
+constexpr uint32_t kStraightScriptLimit = 2000;
+
 struct Hook {
   uint32_t opline;
   Site::Kind kind;
@@ -58,6 +62,11 @@ bool isExcluded(const zend_op_array& code) {
          (!settings.only.empty() && !isIn(settings.only));
 }
 
+bool isLongStraightScript(const zend_op_array& code) {
+  return code.function_name == nullptr && code.last > kStraightScriptLimit &&
+         zend::loopRangesOf(code).empty();
+}
+
 bool isPatched(const zend_op_array& code) {
   const uint32_t start = zend::bodyStartOf(code);
   const bool isGenerator = code.opcodes[start].opcode == ZEND_GENERATOR_CREATE;
@@ -93,7 +102,8 @@ void attach(zend_op_array& code, Store& store) {
     return;
   }
   code.reserved[profile::recordSlot] = nullptr;
-  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code)) return;
+  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code) || isLongStraightScript(code))
+    return;
   const std::vector<Hook> hooks = findHooks(code);
   auto* record = reinterpret_cast<FunctionRecord*>(
       store.cache->records.take(sizeof(FunctionRecord) + hooks.size() * sizeof(Site)));

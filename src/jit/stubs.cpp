@@ -108,6 +108,7 @@ tusk_interpret:
 
   .p2align 4
 tusk_enter:
+  mov [r14], r15  # A fatal error reads the frame's opline, which the interpreter may not have set.
   mov rcx, [rip + tusk_entry_count]
   inc qword ptr [rcx]
   push rbx; push rbp; push r12; push r13; push rax; push rax
