@@ -1,0 +1,135 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Tests\Server;
+
+/** A master process and its workers: PHP-FPM where that version has it, and else php-cgi. */
+final class Server
+{
+    public const FPM_VERSION = '8.2';
+    private const FPM = '/usr/sbin/php-fpm8.2';
+
+    public readonly string $socket;
+    private readonly bool $isFpm;
+    /** @var resource */
+    private mixed $process;
+    private int $master;
+
+    /**
+     * @param list<string> $options PHP's own
+     * @param array<string, string> $environment
+     */
+    public function __construct(
+        private readonly string $version,
+        private readonly Site $site,
+        private readonly array $options,
+        private readonly int $workerCount,
+        private readonly int $maxRequests,
+        private readonly array $environment,
+    ) {
+        $this->socket = $site->path('socket');
+        $this->isFpm = $version === self::FPM_VERSION;
+        $this->launch();
+    }
+
+    public static function built(string $version, string $file): string
+    {
+        return dirname(__DIR__, 3) . "/build/$version/$file";
+    }
+
+    /** @return list<int> */
+    public function workers(): array
+    {
+        $workers = [];
+        foreach (glob('/proc/[0-9]*/stat') as $file) {
+            if (preg_match("/^(\d+) \(.*\) [^Z] $this->master /", (string) @file_get_contents($file), $match)) {
+                $workers[] = (int) $match[1];
+            }
+        }
+        return $workers;
+    }
+
+    public function kill(int $worker): void
+    {
+        Failure::unless(in_array($worker, $this->workers(), true), "$worker is no worker of this server");
+        posix_kill($worker, SIGKILL);
+        Failure::unlessEventually(fn(): bool => !in_array($worker, $this->workers(), true), 'a worker survives');
+        $this->awaitWorkers();
+    }
+
+    public function reloadsGracefully(): bool
+    {
+        return $this->isFpm;
+    }
+
+    /** @param \Closure(): void $meanwhile */
+    public function reload(\Closure $meanwhile): void
+    {
+        if (!$this->isFpm) {
+            $this->stop();
+            $this->launch();
+            return;
+        }
+        $starts = fn(): int => substr_count($this->site->read('fpm.log'), 'ready to handle connections');
+        $before = $starts();
+        posix_kill($this->master, SIGUSR2);
+        Failure::unlessEventually(function () use ($meanwhile, $starts, $before): bool {
+            $meanwhile();
+            return $starts() > $before;
+        }, 'FPM does not come back');
+        $this->awaitWorkers();
+    }
+
+    public function stop(): void
+    {
+        posix_kill(-$this->master, SIGKILL);
+        proc_close($this->process);
+    }
+
+    private function launch(): void
+    {
+        @unlink($this->socket);
+        $output = ['file', $this->site->path('output.log'), 'a'];
+        $this->process = proc_open(
+            ['setsid', 'setpriv', '--pdeathsig=TERM', 'prlimit', '--core=0', ...$this->command(), ...$this->options],
+            [['null'], $output, $output],
+            $pipes,
+            null,
+            $this->environment + [
+                'PATH' => getenv('PATH'),
+                'PHP_FCGI_CHILDREN' => (string) $this->workerCount,
+                'PHP_FCGI_MAX_REQUESTS' => (string) $this->maxRequests,
+            ],
+        );
+        $this->master = proc_get_status($this->process)['pid'];
+        $this->awaitWorkers();
+    }
+
+    private function awaitWorkers(): void
+    {
+        Failure::unlessEventually(function (): bool {
+            Failure::unless(proc_get_status($this->process)['running'], 'the server has ended');
+            return file_exists($this->socket) && count($this->workers()) === $this->workerCount;
+        }, 'the workers do not start');
+    }
+
+    /** @return list<string> */
+    private function command(): array
+    {
+        if (!$this->isFpm) {
+            return [self::built($this->version, 'php-cgi'), '-b', $this->socket];
+        }
+        $this->site->write('fpm.conf', <<<INI
+            error_log = {$this->site->path('fpm.log')}
+            process_control_timeout = 60
+            [test]
+            listen = $this->socket
+            catch_workers_output = yes
+            pm = static
+            pm.max_children = $this->workerCount
+            pm.max_requests = $this->maxRequests
+            INI);
+        return [self::FPM, '--nodaemonize', '--allow-to-run-as-root', '--fpm-config', $this->site->path('fpm.conf')];
+    }
+}
