@@ -16,3 +16,7 @@ probe([
     'spread' => fn($a, $i) => [0, ...$a, $i],
     'may alias' => function ($a, $i) { $before = $a[0]; $a[$i] = 99; return [$before, $a[0]]; },
 ], [[1, 2, 3], 1], ...$odd);
+
+probe([
+    'count around a new element' => function ($a, $i) { $a[] = 0; $before = count($a); $a[$i] = 1; return count($a) - $before; },
+], [[1, 2, 3], 9], [[1, 2, 3], 1]);

@@ -19,3 +19,7 @@ probe([
     'unset then set' => function ($make) { $o = $make(); unset($o->x); $o->x = 3; return get_object_vars($o); },
 ], [fn() => new Point()], ...singly([fn() => new Child(), fn() => new Swapped(), fn() => new Hidden(), fn() => new Open(), fn() => (object) ['x' => 7],
     fn() => without(new Point()), fn() => listed(new Point()), fn() => referenced(new Point()), fn() => new ArrayObject(['x' => 1], 2), fn() => null, fn() => 'text']));
+
+probe([
+    'a read value outlives its object' => function ($name) { $o = new Point(); $o->x = new Tracked($name); $kept = $o->x; $o = null; echo 'gone '; return $kept->name; },
+], ['a']);

@@ -81,7 +81,7 @@ final class Php
 
     private function built(string $file): string
     {
-        return dirname(__DIR__, 3) . "/build/$this->version/$file";
+        return (getenv('TUSK_BUILD') ?: dirname(__DIR__, 3) . '/build') . "/$this->version/$file";
     }
 
     /** @param resource $file */

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What the slow checks share: a scratch directory, a tally, and PHP's command lines.
+
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
+
+slow=$root/tests/slow
+jobs=${TUSK_JOBS:-$(nproc)}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+passed=0 failed=0
+
+# Counts the command's status as one test, and shows its last words if it fails.
+check() {
+  local title=$1
+  shift
+  if "$@" >"$scratch/check.txt" 2>&1; then
+    passed=$((passed + 1))
+    echo "ok   $title"
+  else
+    failed=$((failed + 1))
+    echo "FAIL $title"
+    tail -n 30 "$scratch/check.txt" | sed 's/^/     /'
+  fi
+}
+
+finish() {
+  echo "$passed passed, $failed failed"
+  ((passed > 0 && failed == 0))
+}
+
+# run_php VERSION SETTINGS ARGUMENT... loads Tusk only if there are settings for it, and then fails
+# unless compiled code ran.
+run_php() {
+  local version=$1 setting status=0 settings
+  local options=(-d include_path=.:/usr/share/php -d memory_limit=1G -d opcache.jit=disable)
+  read -ra settings <<<"$2"
+  shift 2
+  if [[ ${settings[*]} == *tusk.* ]]; then
+    options+=(-d "zend_extension=$build/$version/tusk.so" -d "tusk.log=$scratch/tusk.log")
+  fi
+  for setting in "${settings[@]}"; do options+=(-d "$setting"); done
+  : >"$scratch/tusk.log"
+  timeout 600 "$build/$version/php" "${options[@]}" "$@" || status=$?
+  if [[ ${settings[*]} == *tusk.* ]] && ! grep -aq '^entered [1-9]' "$scratch/tusk.log"; then
+    echo "no compiled code ran"
+    return 1
+  fi
+  return "$status"
+}
