@@ -77,6 +77,16 @@ void releaseLocals(Env& env, bool& mayHaveThrown) {
   }
 }
 
+// The frame of __call keeps those of the call that it stands in for. A trait's method may become
+// it.
+bool mayKeepNamedArguments(const zend_op_array& code) {
+  if ((code.fn_flags & ZEND_ACC_VARIADIC) != 0) return true;
+  if (code.scope == nullptr || code.function_name == nullptr || code.num_args != 2) return false;
+  return (code.scope->ce_flags & ZEND_ACC_TRAIT) != 0 ||
+         (code.fn_flags & ZEND_ACC_TRAIT_CLONE) != 0 ||
+         zend::view(code.function_name).starts_with("__");
+}
+
 void returnToCaller(Env& env, const Input& input, bool isUsed) {
   ir::Builder& b = env.b;
   const bool isLarge = env.code().last_var > kReleasedInLineLimit;
@@ -92,7 +102,7 @@ void returnToCaller(Env& env, const Input& input, bool isUsed) {
 
   // Without extra arguments, only code that the frame has called can have set these flags.
   const bool isPlain = env.request.prologue && env.state.top.base == b.unit().framePointer() &&
-                       (env.code().fn_flags & ZEND_ACC_VARIADIC) == 0;
+                       !mayKeepNamedArguments(*env.activation->record.code);
   if (!isPlain) {
     constexpr uint32_t kExtras =
         ZEND_CALL_HAS_SYMBOL_TABLE | ZEND_CALL_FREE_EXTRA_ARGS | ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;

@@ -16,8 +16,9 @@ Opcode opcodeOf(Op op) {
     SAME(Sub)
     SAME(Mul)
     SAME(And)
-    SAME(Or) SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked)
-        SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
+    SAME(Or)
+    SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked) SAME(MulChecked)
+        SAME(FAdd) SAME(FSub) SAME(FMul)
 #undef SAME
             default : return Opcode::FDiv;
   }

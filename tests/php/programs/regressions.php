@@ -48,3 +48,13 @@ $evaluate = Closure::bind(
     Owner::class,
 );
 echo $evaluate(), "\n";
+
+// The engine leaves a call's named arguments in the frame of __call, for its return to release.
+trait Answers { public function answer($name, $arguments) { return 1; } }
+class AnswersAll { public function __call($name, $arguments) { return 1; } public static function __callStatic($name, $arguments) { return 1; } }
+class AnswersByAlias { use Answers { answer as __call; } }
+probe([
+    'named argument of __call' => fn() => (new AnswersAll())->missing(item: new Tracked()),
+    'named argument of __callStatic' => fn() => AnswersAll::missing(item: new Tracked()),
+    'named argument of an aliased __call' => fn() => (new AnswersByAlias())->missing(item: new Tracked()),
+], []);
