@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the slow checks share: a scratch directory, a tally, and PHP's command lines.
 
 # shellcheck source=scripts/common.sh

@@ -17,10 +17,10 @@ final class Comparison
         private readonly Options $options,
         private readonly string $directory,
     ) {
-        $cap = $options->memoryCapMegabytes;
-        $this->reference = new Engine($configuration->referenceCommand(), "$directory/reference", $cap);
+        $limits = [$configuration->requests, $options->memoryCapMegabytes];
+        $this->reference = new Engine($configuration->referenceCommand(), "$directory/reference", ...$limits);
         $command = [...$configuration->subjectCommand(), "-dtusk.log=$directory/tusk.log"];
-        $this->subject = new Engine($command, "$directory/subject", $cap);
+        $this->subject = new Engine($command, "$directory/subject", ...$limits);
     }
 
     /** Writes a program under a name that opcache has not seen. */
@@ -29,16 +29,6 @@ final class Comparison
         $file = "$this->directory/" . ++$this->files . '.php';
         file_put_contents($file, $code);
         return $file;
-    }
-
-    /** The subject's first outcome that differs from the expected one, or else its last. */
-    public function runSubject(string $file, Outcome $expected, float $seconds): Outcome
-    {
-        $left = $this->configuration->requests;
-        do {
-            $actual = $this->subject->run($file, $seconds);
-        } while (--$left > 0 && $actual->faultAgainst($expected) === null);
-        return $actual;
     }
 
     /**
@@ -50,6 +40,7 @@ final class Comparison
         $engine = new Engine(
             [...$this->options->wrapper, ...$this->configuration->referenceCommand()],
             "$this->directory/second",
+            $this->configuration->requests,
             $this->options->memoryCapMegabytes,
             ['USE_ZEND_ALLOC' => '0', 'MALLOC_PERTURB_' => '165', 'GLIBC_TUNABLES' => 'glibc.malloc.tcache_count=0'],
         );

@@ -20,6 +20,7 @@ final class Engine
     public function __construct(
         private readonly array $command,
         private readonly string $prefix,
+        private readonly int $requests,
         private readonly int $memoryCapMegabytes,
         private readonly array $environment = [],
     ) {
@@ -30,18 +31,22 @@ final class Engine
         $this->stop();
     }
 
+    /** The outcome holds the output of all requests. */
     public function run(string $file, float $seconds): Outcome
     {
         $this->process ??= $this->start();
-        $response = (new Exchange("$this->prefix.sock", $file))->response($seconds);
-        if ($response->complete) {
-            return new Outcome($response->body);
+        for ($output = '', $left = $this->requests; $left > 0; $left--) {
+            $response = (new Exchange("$this->prefix.sock", $file))->response($seconds);
+            $output .= $response->body;
+            if (!$response->complete) {
+                $outcome = $response->timedOut
+                    ? new Outcome($output, Fault::Hang, "no end after $seconds s")
+                    : new Outcome($output, Fault::Crash, $this->causeOfDeath());
+                $this->stop();
+                return $outcome;
+            }
         }
-        $outcome = $response->timedOut
-            ? new Outcome($response->body, Fault::Hang, "no end after $seconds s")
-            : new Outcome($response->body, Fault::Crash, $this->causeOfDeath());
-        $this->stop();
-        return $outcome;
+        return new Outcome($output);
     }
 
     public function stop(): void

@@ -62,7 +62,7 @@ final class Investigator
         if ($expected->fault !== null || preg_match('/^(Parse error|Fatal error: (?!Uncaught))/m', $expected->output)) {
             return false;
         }
-        $actual = $comparison->runSubject($file, $expected, $seconds ?? self::HANG_SECONDS);
+        $actual = $comparison->subject->run($file, $seconds ?? self::HANG_SECONDS);
         $comparison->subject->stop();
         if ($actual->faultAgainst($expected) !== $fault) {
             return false;

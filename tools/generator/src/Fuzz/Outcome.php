@@ -12,7 +12,7 @@ final class Outcome
     /** Equal values may take blocks of other sizes, so a program that keeps some grows by other amounts. */
     private const GROWTH_TOLERANCE = 1.5;
 
-    /** Without the line about memory, whose figure may differ. */
+    /** Without the lines about memory, whose figures may differ. */
     public readonly string $output;
     private readonly int $growth;
 
@@ -22,9 +22,9 @@ final class Outcome
         public readonly ?Fault $fault = null,
         public readonly string $diagnosis = '',
     ) {
-        $measured = preg_match('/^' . ProgramBuilder::GROWTH_LABEL . '(\d+)\n/m', $output, $line) === 1;
-        $this->growth = $measured ? (int) $line[1] : 0;
-        $this->output = $measured ? str_replace($line[0], '', $output) : $output;
+        preg_match_all('/^' . ProgramBuilder::GROWTH_LABEL . '(\d+)\n/m', $output, $lines);
+        $this->growth = (int) array_sum($lines[1]);
+        $this->output = str_replace($lines[0], '', $output);
     }
 
     public function faultAgainst(self $reference): ?Fault

@@ -87,7 +87,7 @@ final class Worker
         if ($expected->fault !== null || !$ended) {
             return $this->skip($name, $expected->diagnosis ?: trim(substr($expected->output, -200)));
         }
-        $actual = $comparison->runSubject($file, $expected, $this->options->timeoutSeconds);
+        $actual = $comparison->subject->run($file, $this->options->timeoutSeconds);
         $this->tally->requests += $comparison->configuration->requests;
         $fault = $actual->faultAgainst($expected);
         if ($fault === null) {

@@ -19,6 +19,8 @@ final class ProgramBuilder
     /** Begins the line that gives the fewest bytes by which a pass has raised the use of memory. */
     public const GROWTH_LABEL = 'memory grew by ';
 
+    private const IS_SECOND_REQUEST
+        = "\$again ??= function_exists('opcache_get_status') && @opcache_get_status()['scripts'][__FILE__]['hits']";
     private const SHARED_STATE = '/\b(?:State::\$(?!round|held)\w+|(?:Base|Left|Right)::\$total)/';
 
     private readonly Dice $dice;
@@ -88,15 +90,26 @@ final class ProgramBuilder
     private function declarationsFor(string $code): array
     {
         $declarations = [];
+        $varying = $this->dice->pick([0, 0, 20, 70]);
         for ($unread = [$code]; $unread !== [];) {
             foreach (array_keys(array_flip(str_word_count(strtr(array_pop($unread), "'-", '  '), 1))) as $name) {
                 $rule = "declaration:$name";
                 if (isset($this->grammar->rules[$rule]) && !isset($declarations[$rule])) {
-                    $unread[] = $declarations[$rule] = $this->fixed($rule);
+                    $unread[] = $declarations[$rule] = $this->declaration($rule, $varying);
                 }
             }
         }
         return array_values(array_replace(array_intersect_key($this->grammar->rules, $declarations), $declarations));
+    }
+
+    /** In a second request, code that has been compiled may find that a name means something else. */
+    private function declaration(string $rule, int $varyingPercent): string
+    {
+        $first = $this->fixed($rule);
+        if (str_starts_with($first, 'const ') || !$this->dice->chance($varyingPercent)) {
+            return $first;
+        }
+        return 'if (' . self::IS_SECOND_REQUEST . ") {\n{$this->fixed($rule)}\n} else {\n$first\n}";
     }
 
     /** @param array<string, Type> $globals */
