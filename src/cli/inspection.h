@@ -33,7 +33,7 @@ struct FunctionView {
 // The hottest first.
 std::vector<FunctionView> viewsOf(const dump::Dump& dump);
 
-// "optimised from the loop at line 12, version 2", say.
+// "loop at line 12, version 2", say.
 std::string titleOf(const dump::Translation& translation);
 // "310 bytes, 4 guards, 12 failures", say.
 std::string sizeOf(const dump::Translation& translation);

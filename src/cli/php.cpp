@@ -74,9 +74,9 @@ std::string Php::evaluate(const std::string& expression, const IniLines& require
 }
 
 void Php::requireTusk(const IniLines& required) const {
-  const std::string reason =
-      evaluate(R"(extension_loaded('tusk') ? Tusk\status()['reason'] : 'PHP cannot load tusk.so')",
-               required);
+  const std::string reason = evaluate(R"(extension_loaded('tusk') ? Tusk\status()['reason']
+      : 'PHP cannot load tusk.so; `tusk doctor` says why')",
+                                      required);
   if (!reason.empty()) throw std::runtime_error{"Tusk is off: " + reason};
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// What Tusk\dump() writes and the tusk command reads. docs/dump.md describes the JSON.
+// What Tusk\dump() writes and the tusk command reads. docs/command.md describes the JSON.
 namespace tusk::dump {
 
 // Raise it for any change that an older reader would misread.
@@ -61,7 +61,7 @@ struct Translation {
 
 // Something about a line that costs speed, in a PHP programmer's words.
 struct Remark {
-  std::string kind;  // "type", "classes", "guard" or "uncompiled".
+  std::string kind;  // "type", "classes" or "guard".
   uint32_t line = 0;
   uint64_t count = 0;  // How often a guard has failed.
   std::string text;

@@ -74,6 +74,8 @@ std::vector<dump::Block> blocksOf(const ir::Unit& unit, FunctionTable& functions
       std::string text = ir::print(*instr);
       // What an exit writes back is longer than all the rest.
       if (instr->state != nullptr) text.resize(std::min(text.rfind(" state("), text.size()));
+      if (const size_t at = text.rfind(" origin("); at != std::string::npos)
+        text.erase(at, text.find(')', at) + 1 - at);
       kept.code.push_back(
           {{functions.indexOf(*function), opline, function->opcodes[opline].lineno}, text});
     }

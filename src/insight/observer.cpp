@@ -98,7 +98,8 @@ class Surprises {
       known.add(loop->onBackEdge[local].content());
       Seen now;
       now.add(*ZEND_CALL_VAR_NUM(&frame_, local));
-      compare(Subject::Local, known, now, local);
+      // Before its first round, a loop's own variables are not set, which is no news.
+      if (!now.content().is(ir::types::Undef)) compare(Subject::Local, known, now, local);
     }
   }
 

@@ -13,7 +13,13 @@ using profile::OplineProfile;
 using runtime::ExitReason;
 using Subject = Event::Subject;
 
-std::string wordsFor(uint16_t types) { return listOf(namesOf(ir::Type{types}), "or"); }
+std::string wordsFor(uint16_t bits) {
+  const ir::Type types{bits};
+  std::vector<std::string> names = namesOf(types);
+  if (types.mayBe(ir::types::True) != types.mayBe(ir::types::False))
+    std::ranges::replace(names, "bool", types.mayBe(ir::types::True) ? "true" : "false");
+  return listOf(names, "or");
+}
 
 std::string orElse(const std::string& name, const char* standIn) {
   return name.empty() ? standIn : name;

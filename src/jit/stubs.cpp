@@ -23,6 +23,7 @@ void tusk_entered();
 [[gnu::used]] uint64_t tusk_record_offset = 0;
 [[gnu::used]] zend_execute_data** tusk_current_frame = nullptr;
 [[gnu::used]] uint64_t* tusk_entry_count = nullptr;
+[[gnu::used]] const char* tusk_unwind_address = nullptr;  // Somewhere in execute_ex.
 
 [[gnu::used]] FunctionRecord* tusk_on_missing_record(zend_execute_data* frame) {
   return adoptCopy(frame->func->op_array);
@@ -111,7 +112,12 @@ tusk_enter:
   mov [r14], r15  # A fatal error reads the frame's opline, which the interpreter may not have set.
   mov rcx, [rip + tusk_entry_count]
   inc qword ptr [rcx]
-  push rbx; push rbp; push r12; push r13; push rax; push rax
+  push rbx; push rbp; push r12; push r13; push [rip + tusk_unwind_address]; push rax
+  # To a debugger, this looks like a call from execute_ex.
+  .cfi_startproc
+  .cfi_def_cfa rsp, 48
+  .cfi_offset rbx, -8; .cfi_offset rbp, -16; .cfi_offset r12, -24; .cfi_offset r13, -32
+  .cfi_offset rip, -40
   call [rax + 16]
 tusk_entered:
   mov rdi, r14
@@ -121,6 +127,7 @@ tusk_entered:
   mov r15, rax
   mov rax, [rip + tusk_current_frame]
   mov r14, [rax]
+  .cfi_endproc
   add rsp, 16
   pop r13; pop r12; pop rbp; pop rbx
   jmp rdx
@@ -153,6 +160,9 @@ void prepareStubs() {
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
   tusk_current_frame = &EG(current_execute_data);
   tusk_entry_count = &instance.counters.entries;
+  zend_op nothing{};
+  zend_vm_set_opcode_handler(&nothing);
+  tusk_unwind_address = static_cast<const char*>(nothing.handler) + 1;
 }
 
 const void* siteHandler(uint32_t number) {

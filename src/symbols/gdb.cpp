@@ -8,7 +8,7 @@
 #include "symbols/symbols.h"
 
 // gdb's interface for JITs: it stops in the function, and reads a list of object files in memory.
-// Opcache has the same two names, which must not take the place of these.
+// PHP exports both, and gdb would read PHP's list even if Tusk had its own.
 extern "C" {
 struct JitCodeEntry {
   JitCodeEntry* next;
@@ -26,10 +26,8 @@ struct JitDescriptor {
   JitCodeEntry* first;
 };
 
-[[gnu::visibility("protected")]] JitDescriptor __jit_debug_descriptor = {1, 0, nullptr, nullptr};
-[[gnu::visibility("protected"), gnu::noinline]] void __jit_debug_register_code() {
-  asm volatile("" ::: "memory");
-}
+extern JitDescriptor __jit_debug_descriptor;
+void __jit_debug_register_code();
 }
 
 namespace tusk::symbols {

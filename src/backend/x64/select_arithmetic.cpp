@@ -17,8 +17,10 @@ Opcode opcodeOf(Op op) {
     SAME(Mul)
     SAME(And)
     SAME(Or)
-    SAME(Xor) SAME(Shl) SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked) SAME(MulChecked)
-        SAME(FAdd) SAME(FSub) SAME(FMul)
+    SAME(Xor)
+    SAME(Shl)
+    SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub)
+        SAME(FMul)
 #undef SAME
             default : return Opcode::FDiv;
   }

@@ -106,7 +106,10 @@ void explainAbsence(const PhpInfo& info, std::vector<std::string> command, Diagn
                             : "replace the line that loads Tusk with " + line};
     command.insert(command.end(), {"-d", line});
     const PhpInfo loaded{command};
-    if (loaded.value("Tusk JIT") == "disabled") {
+    if (loaded.value("Tusk JIT").empty()) {
+      diagnosis.reason = fmt::format("PHP cannot load {} ({})", extension, loaded.loadError());
+      diagnosis.advice = {"build Tusk again for this PHP"};
+    } else if (loaded.value("Tusk JIT") == "disabled") {
       const auto [cause, remedy] = whyOff(loaded);
       diagnosis.advice.push_back(fmt::format("{}, since {}", remedy, cause));
     }
@@ -147,7 +150,7 @@ void printText(const std::vector<Diagnosis>& diagnoses) {
       fmt::print("  Tusk is not active: {}.\n", diagnosis.reason);
     } else {
       fmt::print("  Tusk is active{}.\n",
-                 diagnosis.isFpm ? ", in an FPM that was started with today's settings" : "");
+                 diagnosis.isFpm ? " (if its settings have changed, after a restart)" : "");
     }
     for (const std::string& advice : diagnosis.advice) fmt::print("  To do: {}\n", advice);
   }

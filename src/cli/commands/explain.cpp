@@ -89,7 +89,8 @@ void printFunction(const FunctionView& view, const dump::Dump& dump) {
 
 void printText(const dump::Dump& dump, const std::vector<FunctionView>& chosen) {
   if (dump.time.total() > 0) printLine(0, "Processor time " + describe(dump.time));
-  if (!dump.inspected) printLine(0, "Set tusk.inspect=1 to see where the time goes.");
+  if (!dump.inspected)
+    printLine(0, "Set tusk.inspect=1 to see times, changes of type and inlining.");
   if (std::ranges::any_of(dump.caches, &dump::Cache::full))
     printLine(0, "The code cache is full, so nothing more is compiled; raise tusk.cache_size.");
   if (dump.translations.empty()) printLine(0, "Nothing has run often enough to be compiled.");

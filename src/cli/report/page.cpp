@@ -146,8 +146,8 @@ class Page {
   void addRegion(const dump::Translation& translation) {
     double seconds = 0;
     for (const dump::Phase& phase : translation.phases) seconds += phase.seconds;
-    const std::string title = fmt::format("{}: {}; compiled in {:.2f} ms", titleOf(translation),
-                                          sizeOf(translation), 1e3 * seconds);
+    std::string title = titleOf(translation) + ": " + sizeOf(translation);
+    if (seconds > 0) title += fmt::format("; compiled in {:.2f} ms", 1e3 * seconds);
     if (translation.machineCode.empty()) return add(R"(<p class="dim">{}</p>)", title);
     add(R"(<details{}><summary>{}</summary><div class="region">)",
         std::exchange(isFirstRegion_, false) ? " open" : "", title);
