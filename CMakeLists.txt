@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(tusk VERSION 0.1.0 LANGUAGES CXX)
 
-set(TUSK_PHP_CONFIGS "" CACHE STRING "The php-config of each PHP to build the extension for")
+set(TUSK_PHP_CONFIGS php-config CACHE STRING "The php-config of each PHP to build the extension for")
 option(TUSK_BUILD_TESTS "Build the unit tests" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -24,7 +24,11 @@ endif()
 find_package(fmt REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 
-set(TUSK_WARNINGS -Wall -Wextra -Werror)
+set(TUSK_WARNINGS -Wall -Wextra)
+# Another compiler's new warning must not keep a user from installing.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
+  list(APPEND TUSK_WARNINGS -Werror)
+endif()
 
 function(tusk_sources variable)
   list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.cpp" OUTPUT_VARIABLE patterns)
@@ -59,12 +63,20 @@ target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 # The command mostly waits for PHP, so it is built for a short compile time.
 target_compile_options(tusk PRIVATE ${TUSK_WARNINGS} -Og -g0)
 target_link_libraries(tusk PRIVATE tusk_dump tusk_opt)
+install(TARGETS tusk DESTINATION bin COMPONENT command)
+install(FILES stubs/tusk.php DESTINATION share/tusk/stubs COMPONENT command)
 
 foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
-  execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE php_version COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE php_version RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "Cannot run ${php_config}: install PHP's development files, or set TUSK_PHP_CONFIGS")
+  endif()
   execute_process(COMMAND ${php_config} --include-dir OUTPUT_VARIABLE php_include
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   string(REGEX MATCH "^[0-9]+\\.[0-9]+" php_version "${php_version}")
+  if(NOT php_version MATCHES "^8[.][25]$")
+    message(FATAL_ERROR "Tusk supports PHP 8.2 and 8.5, but ${php_config} is for ${php_version}")
+  endif()
   tusk_sources(sources zend profile region runtime translate insight jit extension)
   set(target tusk_php${php_version})
   add_library(${target} MODULE ${sources})
@@ -79,6 +91,7 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
     <optional> <ranges> <span> <unordered_map> <vector> <zend/engine.h>)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME tusk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${php_version})
+  install(TARGETS ${target} DESTINATION lib/tusk/${php_version} COMPONENT php${php_version})
 endforeach()
 
 if(TUSK_BUILD_TESTS)
