@@ -1,0 +1,74 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Tests\Cli;
+
+/** One test's own directory, with a PHP that reads its settings from there and not from the machine. */
+final class Desk
+{
+    public const ROOT = __DIR__ . '/../../..';
+    public const TUSK = self::ROOT . '/build/tusk';
+    public const EAGER = ['-d', 'tusk.threshold=2', '-d', 'tusk.optimize_threshold=20'];
+    public const OPCACHE = ['-d', 'opcache.enable_cli=1', '-d', 'opcache.file_update_protection=0'];
+
+    public readonly string $directory;
+    public readonly string $php;
+    public readonly string $extension;
+
+    public function __construct(public readonly string $version)
+    {
+        // Every test thereby works with a path that has spaces, quotes and non-ASCII letters.
+        $this->directory = getenv('TUSK_SCRATCH') . '/josé\'s "größe" $x ' . bin2hex(random_bytes(4));
+        $this->php = realpath(self::ROOT . "/build/$version") . '/php';
+        $this->extension = dirname($this->php) . '/tusk.so';
+        mkdir("$this->directory/conf.d", recursive: true);
+        $this->write('php.ini', "memory_limit=256M\n" . ($version === '8.2' ? "zend_extension=opcache\n" : ''));
+    }
+
+    /** Returns the file's path. */
+    public function write(string $name, string $content): string
+    {
+        file_put_contents("$this->directory/$name", $content);
+        return "$this->directory/$name";
+    }
+
+    public function read(string $name): string
+    {
+        return file_get_contents("$this->directory/$name");
+    }
+
+    /** Copies a fixture here, and returns its path. */
+    public function fixture(string $name): string
+    {
+        return $this->write($name, file_get_contents(__DIR__ . "/../fixtures/$name"));
+    }
+
+    /** The number of the first line of a file here that has the text. */
+    public function lineOf(string $name, string $text): int
+    {
+        return substr_count(strstr($this->read($name), $text, true), "\n") + 1;
+    }
+
+    public function loadTusk(string ...$settings): void
+    {
+        $this->write('conf.d/20-tusk.ini', implode("\n", ["zend_extension=\"$this->extension\"", ...$settings]));
+    }
+
+    public function tusk(string $command, string ...$arguments): Process
+    {
+        return $this->start([self::TUSK, $command, '--php', $this->php, ...$arguments])->finish();
+    }
+
+    public function php(string ...$arguments): Process
+    {
+        return $this->start([$this->php, ...$arguments])->finish();
+    }
+
+    /** @param list<string> $command */
+    public function start(array $command, string $input = ''): Process
+    {
+        $environment = ['PHPRC' => $this->directory, 'PHP_INI_SCAN_DIR' => "$this->directory/conf.d"];
+        return new Process($command, $input, $this->directory, $environment + getenv());
+    }
+}

@@ -1,0 +1,42 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Tests\Cli;
+
+final class RunTests
+{
+    /** @return iterable<string, \Closure> */
+    public function tests(): iterable
+    {
+        yield 'passes on arguments, input and the exit status' => function (Desk $desk): void {
+            $arguments = ['--help', '-d', '--', '[1,2]', '', "a b\xff"];
+            $command = [Desk::TUSK, 'run', '--php', $desk->php, $desk->fixture('echo.php'), ...$arguments];
+            $run = $desk->start($command, "in\0put")->finish()->expectEnd(7);
+            $run->expectEqual(unserialize($run->output()), [$arguments, "in\0put", 'compiled']);
+        };
+        yield 'passes on a signal' => function (Desk $desk): void {
+            $script = $desk->write('endless.php', '<?php echo "ready"; while (true);');
+            $run = $desk->start([Desk::TUSK, 'run', '--php', $desk->php, $script]);
+            $run->waitUntil(fn(): bool => $run->output() === 'ready')->signal(SIGTERM);
+            $run->finish()->expectEnd(128 + SIGTERM, 'ready');
+        };
+        yield 'does not load Tusk twice' => function (Desk $desk): void {
+            $desk->loadTusk('tusk.enable=0');
+            $run = $desk->tusk('run', $desk->fixture('echo.php'))->expectEnd(7, 'compiled');
+            $run->expectEqual($run->errors(), '');
+        };
+        yield '-d sets a setting' => function (Desk $desk): void {
+            $desk->tusk('run', '-d', 'tusk.enable=0', $desk->fixture('echo.php'))->expectEnd(7, 'interpreted');
+        };
+        yield '--version and --help' => function (Desk $desk): void {
+            $desk->loadTusk();
+            $version = $desk->php('-r', 'echo phpversion("tusk");')->output();
+            $desk->start([Desk::TUSK, '--version'])->finish()->expectEnd(0, "tusk $version\n");
+            foreach (['run', 'doctor', 'bench', 'explain', 'report', 'check', 'bisect'] as $command) {
+                $desk->start([Desk::TUSK, '--help'])->finish()->expectEnd(0, "\n  $command ");
+                $desk->tusk($command, '--help')->expectEnd(0, "Usage: tusk $command");
+            }
+        };
+    }
+}
