@@ -58,3 +58,9 @@ probe([
     'named argument of __callStatic' => fn() => AnswersAll::missing(item: new Tracked()),
     'named argument of an aliased __call' => fn() => (new AnswersByAlias())->missing(item: new Tracked()),
 ], []);
+
+// A new object with magic accessors must not inherit "being printed" from the memory that it takes.
+class Guarded { public $value = 1; public function __get($name) { return 0; } }
+probe([
+    'printing a new object' => function ($n) { $sameSize = str_repeat("\xff", 47 + $n); $sameSize = null; return new Guarded(); },
+], [0]);
