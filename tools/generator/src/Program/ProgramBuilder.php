@@ -19,8 +19,6 @@ final class ProgramBuilder
     /** Begins the line that gives the fewest bytes by which a pass has raised the use of memory. */
     public const GROWTH_LABEL = 'memory grew by ';
 
-    private const IS_SECOND_REQUEST
-        = "\$again ??= function_exists('opcache_get_status') && @opcache_get_status()['scripts'][__FILE__]['hits']";
     private const SHARED_STATE = '/\b(?:State::\$(?!round|held)\w+|(?:Base|Left|Right)::\$total)/';
 
     private readonly Dice $dice;
@@ -66,7 +64,7 @@ final class ProgramBuilder
             "<?php // seed $this->seed",
             $this->dice->chance(20) ? 'declare(strict_types=1);' : '',
             $namespaced ? 'namespace App;' : '',
-            ...$this->declarationsFor($code),
+            ...(new Declarations($this->grammar, $this->dice, $this->fixed(...)))->namedIn($code),
             $code,
         ]));
     }
@@ -84,32 +82,6 @@ final class ProgramBuilder
             $builder->add($operations, $statements);
         }
         return $builder->functions;
-    }
-
-    /** @return list<string> */
-    private function declarationsFor(string $code): array
-    {
-        $declarations = [];
-        $varying = $this->dice->pick([0, 0, 20, 70]);
-        for ($unread = [$code]; $unread !== [];) {
-            foreach (array_keys(array_flip(str_word_count(strtr(array_pop($unread), "'-", '  '), 1))) as $name) {
-                $rule = "declaration:$name";
-                if (isset($this->grammar->rules[$rule]) && !isset($declarations[$rule])) {
-                    $unread[] = $declarations[$rule] = $this->declaration($rule, $varying);
-                }
-            }
-        }
-        return array_values(array_replace(array_intersect_key($this->grammar->rules, $declarations), $declarations));
-    }
-
-    /** In a second request, code that has been compiled may find that a name means something else. */
-    private function declaration(string $rule, int $varyingPercent): string
-    {
-        $first = $this->fixed($rule);
-        if (str_starts_with($first, 'const ') || !$this->dice->chance($varyingPercent)) {
-            return $first;
-        }
-        return 'if (' . self::IS_SECOND_REQUEST . ") {\n{$this->fixed($rule)}\n} else {\n$first\n}";
     }
 
     /** @param array<string, Type> $globals */
@@ -216,6 +188,7 @@ final class ProgramBuilder
             "for (\$round = 0; \$round < {$this->schedule->rounds}; \$round++) {",
             'State::$round = $round;',
             $namespaced && !$this->schedule->watchesMemory && $this->dice->chance(10) ? $this->fixed('twin') : '',
+            $this->schedule->provokesCollector ? $this->fixed('provocation') : '',
             // The outer guard is for destructors that throw as a catch releases the previous error.
             $guard(implode("\n", array_map($guard, [$change, ...$steps]))),
             '}',
@@ -247,6 +220,7 @@ final class ProgramBuilder
         return match (true) {
             $call === null => '',
             $routine->isGenerator => "foreach ($call as \$key => \$item) {\nshow(__LINE__, \$key, \$item);\n}",
+            $this->schedule->crowdsStack => "min(...padding(), ...[show(__LINE__, $call)]);",
             default => "show(__LINE__, $call);",
         };
     }

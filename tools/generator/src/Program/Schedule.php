@@ -13,6 +13,10 @@ final class Schedule
     public readonly int $firstOddRound;
     /** Whether all rounds are run several times, to see that the use of memory settles. */
     public readonly bool $watchesMemory;
+    /** Whether calls begin just before the end of a page of the VM's stack. */
+    public readonly bool $crowdsStack;
+    /** Whether some rounds begin just before the cycle collector is due. */
+    public readonly bool $provokesCollector;
 
     public function __construct(Shape $shape, Dice $dice)
     {
@@ -20,5 +24,7 @@ final class Schedule
         // Oddities during the warm-up get into the profile, so they are compiled rather than guarded against.
         $this->firstOddRound = $dice->chance(35) ? 1 : 11;
         $this->watchesMemory = $shape !== Shape::Large && $dice->chance(10);
+        $this->crowdsStack = !$this->watchesMemory && $dice->chance(10);
+        $this->provokesCollector = !$this->watchesMemory && $dice->chance(5);
     }
 }

@@ -16,7 +16,9 @@ enum Shape: string
     public const BATCH_SEEDS = 50;
 
     /** What every program has in nearly the same words. */
-    private const SCAFFOLD = ['show', 'describe', 'frames', 'report', 'backtrace', 'restore', 'disturb'];
+    private const SCAFFOLD = [
+        'show', 'describe', 'frames', 'report', 'backtrace', 'restore', 'disturb', 'padding', 'litter',
+    ];
 
     /** The periods are primes, so that each shape meets every configuration. */
     public static function ofBatch(int $batch): self
