@@ -7,6 +7,9 @@
 namespace tusk::runtime {
 namespace {
 
+// PHP's own allocator hands out multiples of 8 bytes, so the padding is a string's to use.
+const bool kBlocksArePadded = is_zend_mm();
+
 // Most pieces are a few bytes long, for which a call of memcpy costs more than the copy.
 inline char* copyBytes(char* target, const char* source, size_t length) {
   if (length >= 8 && length <= 16) {
@@ -57,8 +60,7 @@ WordPair append(zend_string* left, zend_string* right) {
   }
   const size_t length = ZSTR_LEN(left);
   const size_t total = length + ZSTR_LEN(right);
-  // Blocks are multiples of 8 bytes, so the padding is the string's to use.
-  if (ZEND_MM_ALIGNED_SIZE(total + 1) != ZEND_MM_ALIGNED_SIZE(length + 1)) {
+  if (ZEND_MM_ALIGNED_SIZE(total + 1) != ZEND_MM_ALIGNED_SIZE(length + 1) || !kBlocksArePadded) {
     left =
         static_cast<zend_string*>(erealloc(left, ZEND_MM_ALIGNED_SIZE(_ZSTR_STRUCT_SIZE(total))));
   }

@@ -59,6 +59,9 @@ probe([
     'named argument of an aliased __call' => fn() => (new AnswersByAlias())->missing(item: new Tracked()),
 ], []);
 
+// Under another allocator, a string may end where its block does. Memory checkers see this one.
+probe(['appending to an exact block' => function ($n) { $text = str_repeat('ab', $n); $text .= 'cd'; return $text; }], [5]);
+
 // A new object with magic accessors must not inherit "being printed" from the memory that it takes.
 class Guarded { public $value = 1; public function __get($name) { return 0; } }
 probe([

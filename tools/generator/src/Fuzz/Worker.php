@@ -11,6 +11,9 @@ use Tusk\Generator\Program\Shape;
 /** One job: compares batch after batch. */
 final class Worker
 {
+    /** Far more than a sound program needs on the interpreter. */
+    private const REFERENCE_SECONDS = 3.0;
+
     private readonly Tally $tally;
     private readonly Investigator $investigator;
 
@@ -79,7 +82,7 @@ final class Worker
     private function compare(Comparison $comparison, string $name, string $code): ?Failure
     {
         $file = $comparison->write($code);
-        $expected = $comparison->reference->run($file, $this->options->timeoutSeconds);
+        $expected = $comparison->reference->run($file, self::REFERENCE_SECONDS);
         $ended = $this->options->file !== null || str_contains($expected->output, ProgramBuilder::LAST_WORDS);
         if (!$ended && str_contains($expected->output, 'Parse error: ')) {
             return new Failure($name, $code, Fault::Difference, 'the generator is at fault: ' . $expected->output);
