@@ -22,4 +22,5 @@ probe([
 
 probe([
     'a read value outlives its object' => function ($name) { $o = new Point(); $o->x = new Tracked($name); $kept = $o->x; $o = null; echo 'gone '; return $kept->name; },
-], ['a']);
+    'read around a write by name' => function ($name) { $o = same(new Point()); $before = $o->x; $o->$name += 1; return $o->x - $before; },
+], ['x']);

@@ -80,6 +80,8 @@ final class Configuration
             Subject::Tusk => [
                 "zend_extension={$this->options->build}/$this->version/tusk.so",
                 ...str_replace('SEED', (string) ($this->batch + 1), self::MODES[$this->mode]),
+                // What is compiled must not depend on the machine's speed.
+                'tusk.compile_budget=0',
                 'tusk.exclude="' . implode(',', $this->interpreted) . '"',
             ],
             Subject::TracingJit => self::EAGER_TRACING_JIT,
