@@ -41,6 +41,21 @@ final class ApplicationRunner implements Runner
         return [$this->status()['cpu'] - $start, $this->checksum($pages)];
     }
 
+    /** @return array{cpu: float, engine: string, tusk: ?array<string, mixed>} */
+    public function status(): array
+    {
+        return json_decode($this->request(dirname(__DIR__) . '/workloads/support/status.php', '/')[1], true)
+            ?? throw new RuntimeException("{$this->contender->label} did not report its status");
+    }
+
+    public function saveProfile(string $path): void
+    {
+        $script = dirname(__DIR__) . '/workloads/support/save.php';
+        if ($this->request($script, '/?' . rawurlencode($path))[1] !== 'saved') {
+            throw new RuntimeException("{$this->contender->label} did not save its profile");
+        }
+    }
+
     public function stop(): void
     {
         $this->process->stop();
@@ -63,13 +78,6 @@ final class ApplicationRunner implements Runner
             hash_update($hash, $stable);
         }
         return hash_final($hash);
-    }
-
-    /** @return array{cpu: float, engine: string} */
-    private function status(): array
-    {
-        return json_decode($this->request(dirname(__DIR__) . '/workloads/support/status.php', '/')[1], true)
-            ?? throw new RuntimeException("{$this->contender->label} did not report its status");
     }
 
     /** @return array{string, string} headers and body */

@@ -72,7 +72,7 @@ final class Benchmark
     }
 
     /** @return array<string> */
-    private static function missingExtensions(Workload $workload, Contender $interpreter): array
+    public static function missingExtensions(Workload $workload, Contender $interpreter): array
     {
         $needed = $workload->specification()['extensions'] ?? [];
         if (!$needed) {

@@ -44,15 +44,26 @@ final class Contender
     /** @return list<self> the interpreter first */
     public static function lineUp(string $version, Options $options): array
     {
-        $contenders = [new self(self::INTERPRETER, self::INTERPRETER, $version, [])];
+        $contenders = [self::interpreter($version)];
         if ($options->withPeer) {
             $contenders[] = new self(self::PEER, self::PEER, $version, self::defines(self::PEER_SETTINGS));
         }
-        $load = self::defines(['zend_extension=' . self::buildDirectory($version) . '/tusk.so']);
+        $load = self::tusk(self::TUSK, $version)->options;
         foreach ($options->variants as $label => $extra) {
             $contenders[] = new self($label, self::TUSK, $version, [...$load, ...$extra]);
         }
         return $contenders;
+    }
+
+    public static function interpreter(string $version): self
+    {
+        return new self(self::INTERPRETER, self::INTERPRETER, $version, []);
+    }
+
+    public static function tusk(string $label, string $version, string ...$settings): self
+    {
+        $load = 'zend_extension=' . self::buildDirectory($version) . '/tusk.so';
+        return new self($label, self::TUSK, $version, self::defines([$load, ...$settings]));
     }
 
     public static function buildDirectory(string $version): string
@@ -66,8 +77,13 @@ final class Contender
      */
     public function command(string $program): array
     {
-        $binary = self::buildDirectory($this->version) . "/$program";
-        return [$binary, ...self::defines(self::COMMON_SETTINGS), ...$this->options];
+        return [self::buildDirectory($this->version) . "/$program", ...$this->settings()];
+    }
+
+    /** @return list<string> as options of PHP */
+    public function settings(): array
+    {
+        return [...self::defines(self::COMMON_SETTINGS), ...$this->options];
     }
 
     /** A JIT that failed to start would otherwise be timed as a slow one. */

@@ -42,6 +42,19 @@ final class Measurement implements \JsonSerializable
         }
     }
 
+    /** @param array<string, Runner> $runners */
+    public static function of(Workload $workload, array $runners, int $warmup, int $rounds): self
+    {
+        $measurement = new self($workload, $warmup);
+        $measurement->takeTurns($runners, $rounds);
+        return $measurement;
+    }
+
+    public function warmUpTotal(string $label): float
+    {
+        return array_sum(array_slice($this->times[$label], 0, $this->warmup));
+    }
+
     public function milliseconds(string $label): float
     {
         return self::median($this->timed($label));
@@ -93,7 +106,7 @@ final class Measurement implements \JsonSerializable
     }
 
     /** @param list<float> $values */
-    private static function median(array $values): float
+    public static function median(array $values): float
     {
         sort($values);
         $last = count($values) - 1;

@@ -13,6 +13,8 @@ final class Options
         usage: bench/run [OPTION]... [WORKLOAD]...
           WORKLOAD            a group (kernels, libraries, apps) or one workload (nbody); default: all
           --php=VERSION       8.2 or 8.5; may be repeated (default: each one that is built)
+          --measure=WHAT      speed (default); overhead, of scripts that stay cold; or, of applications,
+                              warm-up (with and without a saved profile) or requests (through nginx and FPM)
           --rounds=N          timed iterations (default 11)
           --warmup=N          untimed iterations (default 5; 15 for applications)
           --variant=LABEL:OPTIONS
@@ -24,6 +26,7 @@ final class Options
           --no-build          measure build/ as it is
         TEXT;
     private const VERSIONS = ['8.2', '8.5'];
+    private const MEASURES = ['speed', 'overhead', 'warm-up', 'requests'];
 
     /** @var list<Workload> */
     public array $workloads = [];
@@ -31,6 +34,7 @@ final class Options
     public array $chosenVersions = [];
     /** @var array<string, list<string>> Tusk's extra PHP options by label */
     public array $variants = [Contender::TUSK => []];
+    public string $measure = 'speed';
     public bool $withPeer = true;
     public int $rounds = 11;
     public ?int $warmup = null;
@@ -54,7 +58,20 @@ final class Options
                 $names[] = $argument;
             }
         }
-        $this->workloads = Workload::select($names);
+        $this->workloads = match ($this->measure) {
+            'speed' => Workload::select($names),
+            'overhead' => $names ? throw new InvalidArgumentException('--measure=overhead takes no workload') : [],
+            default => self::applications($names ?: ['apps']),
+        };
+    }
+
+    /** @return list<string> the Debian packages that the run needs */
+    public function packages(): array
+    {
+        return array_values(array_unique(array_merge(
+            ['overhead' => Overhead::PACKAGES, 'requests' => Throughput::PACKAGES][$this->measure] ?? [],
+            ...array_map(fn(Workload $each): array => $each->packages(), $this->workloads),
+        )));
     }
 
     /** @return list<string> */
@@ -68,6 +85,7 @@ final class Options
     {
         match ($name) {
             '--php' => $this->chosenVersions[] = self::oneOf($name, $value, self::VERSIONS),
+            '--measure' => $this->measure = self::oneOf($name, $value, self::MEASURES),
             '--rounds' => $this->rounds = self::number($name, $value, 1),
             '--warmup' => $this->warmup = self::number($name, $value, 0),
             '--timeout' => $this->timeout = self::number($name, $value, 1),
@@ -97,6 +115,19 @@ final class Options
     {
         $this->withPeer = $this->withPeer && $label !== Contender::PEER;
         unset($this->variants[$label]);
+    }
+
+    /**
+     * @param list<string> $names
+     * @return list<Workload>
+     */
+    private static function applications(array $names): array
+    {
+        return array_map(
+            fn(Workload $each): Workload
+                => $each->isApplication() ? $each : throw new InvalidArgumentException("$each->name is no application"),
+            Workload::select($names),
+        );
     }
 
     /** @param list<string> $choices */

@@ -29,10 +29,10 @@ final class Process
         register_shutdown_function($this->stop(...));
     }
 
-    /** @return resource a connection to a unix socket on which the process listens, or soon will */
-    public function connect(string $socket): mixed
+    /** @return resource a connection to a socket on which the process listens, or soon will */
+    public function connect(string $socket, string $transport = 'unix'): mixed
     {
-        while (!$stream = @stream_socket_client("unix://$socket")) {
+        while (!$stream = @stream_socket_client("$transport://$socket")) {
             if (!proc_get_status($this->handle)['running']) {
                 throw new \RuntimeException("nothing listens on $socket: the server has ended");
             }

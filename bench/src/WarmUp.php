@@ -1,0 +1,56 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Bench;
+
+/** The CPU time that a new server loses against a warm one, without a saved profile and with one. */
+final class WarmUp
+{
+    private const ITERATIONS = 150;
+
+    public function __construct(private readonly Options $options)
+    {
+    }
+
+    /** @return array<string, float> figures by their names */
+    public function take(Workload $workload, string $version): array
+    {
+        $iterations = $this->options->warmup ?? self::ITERATIONS;
+        $app = new Application($workload, $this->options);
+        $profile = "$app->instance/$version.profile";
+        $runners = [];
+        try {
+            $runners['warm'] = $this->start(Contender::tusk('warm', $version), $app);
+            for ($round = 0; $round < $iterations; $round++) {
+                $runners['warm']->iterate();
+            }
+            $runners['warm']->saveProfile($profile);
+            $runners['cold'] = $this->start(Contender::tusk('cold', $version), $app);
+            $runners['saved'] = $this->start(Contender::tusk('saved', $version, "tusk.profile=$profile"), $app);
+            $before = array_map(fn(ApplicationRunner $runner): array => $runner->status(), $runners);
+            $times = Measurement::of($workload, $runners, $iterations, $this->options->rounds);
+            $after = array_map(fn(ApplicationRunner $runner): array => $runner->status(), $runners);
+        } finally {
+            array_walk($runners, fn(Runner $runner) => $runner->stop());
+            $app->stop();
+        }
+
+        $figures = [];
+        foreach (['cold', 'saved'] as $label) {
+            // Both start PHP; only the second reads a profile as it does so.
+            $startUp = $before[$label]['cpu'] - $before['cold']['cpu'];
+            $figures["$label: ms lost"] = $startUp + $times->warmUpTotal($label) - $times->warmUpTotal('warm');
+            $figures["$label: ms of that compiling"] = 1000 * $after[$label]['tusk']['compile_seconds'];
+            $figures["$label: speed at the end, of warm"] = $times->speedUp($label, 'warm');
+        }
+        return $figures + ['fall in the loss, %' => 100 * (1 - $figures['saved: ms lost'] / $figures['cold: ms lost'])];
+    }
+
+    private function start(Contender $contender, Application $app): ApplicationRunner
+    {
+        $runner = new ApplicationRunner($contender, $app, $this->options->timeout);
+        $contender->checkEngine($runner->engine());
+        return $runner;
+    }
+}

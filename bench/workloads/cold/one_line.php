@@ -1,0 +1,4 @@
+<?php
+
+// Nothing but the start and the end of PHP.
+echo "Hello\n";
