@@ -62,7 +62,7 @@ add_executable(tusk ${sources})
 target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 # The command mostly waits for PHP, so it is built for a short compile time.
 target_compile_options(tusk PRIVATE ${TUSK_WARNINGS} -Og -g0)
-target_link_libraries(tusk PRIVATE tusk_dump tusk_opt)
+target_link_libraries(tusk PRIVATE tusk_dump tusk_opt tusk_saved_profile)
 install(TARGETS tusk DESTINATION bin COMPONENT command)
 install(FILES stubs/tusk.php DESTINATION share/tusk/stubs COMPONENT command)
 

@@ -32,6 +32,11 @@ AddressSpace::AddressSpace(const void* near, size_t size) {
   next_ = static_cast<uint8_t*>(start);
 }
 
+void AddressSpace::skipToHugePage() {
+  const auto address = reinterpret_cast<uintptr_t>(next_);
+  next_ += roundUp(address, kHugePageSize) - address;
+}
+
 std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, bool executable) {
   size = roundUp(size, kPageSize);
   const int flags = MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE |
@@ -40,6 +45,12 @@ std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, bool executab
   if (mmap(next_, size, protection, flags, -1, 0) == MAP_FAILED) fail("mmap");
   next_ += size;
   return {next_ - size, size};
+}
+
+bool moveToHugePages(std::span<uint8_t> memory) {
+  // MADV_COLLAPSE, of Linux 6.1, which glibc 2.36 has no name for.
+  constexpr int kCollapse = 25;
+  return madvise(memory.data(), memory.size(), kCollapse) == 0;
 }
 
 void writeCode(uint8_t* address, std::span<const uint8_t> code) {

@@ -46,6 +46,7 @@ CodeCache::CodeCache(AddressSpace& space, std::span<uint8_t> metadataMemory, siz
 
 CodeCache& CodeCache::create(AddressSpace& space, size_t size, AddressSpace::Sharing sharing) {
   const std::span<uint8_t> memory = space.map(share(size, 4), sharing, false);
+  space.skipToHugePage();
   return *new (memory.data()) CodeCache{space, memory, size, sharing};
 }
 

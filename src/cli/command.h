@@ -43,6 +43,7 @@ void addBisect(Command& tusk);
 void addCheck(Command& tusk);
 void addDoctor(Command& tusk);
 void addExplain(Command& tusk);
+void addProfile(Command& tusk);
 void addReport(Command& tusk);
 void addRun(Command& tusk);
 

@@ -14,6 +14,7 @@ int main(int count, char** arguments) {
       addReport(tusk);
       addCheck(tusk);
       addBisect(tusk);
+      addProfile(tusk);
     });
   } catch (const Interrupted& interrupted) {
     interrupted.endProcess();

@@ -9,6 +9,7 @@
 #include "extension/ini.h"
 #include "insight/snapshot.h"
 #include "jit/attach.h"
+#include "jit/jump_start.h"
 
 extern "C" {
 #include <ext/standard/info.h>
@@ -51,6 +52,8 @@ zend_result postStartup() {
   zend::noteSharedModules();
   // Opcache's own turn may preload, and so patch, so look for conflicts first.
   if (std::string reason = findConflict(); !reason.empty()) turnOff(std::move(reason));
+  const std::string& profile = jit::instance.settings.profile;
+  if (jit::instance.enabled && !profile.empty()) jit::loadProfile(profile);
   return earlierPostStartup != nullptr ? earlierPostStartup() : SUCCESS;
 }
 
@@ -65,6 +68,7 @@ zend_result stopModule(int type, int number) {
 
 // The request's classes and functions are still there.
 zend_result stopRequest(int, int) {
+  if (jit::instance.enabled) jit::finishRequestWork();
   const std::string& path = jit::instance.settings.inspectFile;
   if (jit::instance.enabled && !path.empty() && !php_during_module_startup() &&
       !insight::saveSnapshot(path))

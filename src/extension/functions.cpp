@@ -5,7 +5,13 @@
 #include "insight/compilation.h"
 #include "insight/snapshot.h"
 #include "jit/jit.h"
+#include "jit/jump_start.h"
 #include "jit/log.h"
+#include "jit/retranslate_all.h"
+
+extern "C" {
+#include <ext/spl/spl_exceptions.h>
+}
 
 namespace tusk::extension {
 namespace {
@@ -48,6 +54,24 @@ void addStats(zval* status) {
   }
 }
 
+void addSavedProfile(zval* status) {
+  const jit::LoadedProfileStatus& loaded = jit::loadedProfileStatus();
+  zval* saved = addArray(status, "saved_profile");
+  add_assoc_long(saved, "functions", static_cast<zend_long>(loaded.functions));
+  add_assoc_long(saved, "used",
+                 total([](jit::Store& store) { return store.totals.restoredProfiles.load(); }));
+  loaded.error.empty() ? add_assoc_null(saved, "error")
+                       : add_assoc_string(saved, "error", loaded.error.c_str());
+}
+
+void addRetranslation(zval* status) {
+  const jit::RetranslationStatus now = jit::retranslationStatus();
+  zval* retranslation = addArray(status, "retranslation");
+  add_assoc_string(retranslation, "phase", now.phase);
+  add_assoc_long(retranslation, "translations", static_cast<zend_long>(now.translations));
+  add_assoc_long(retranslation, "huge_page_bytes", static_cast<zend_long>(now.hugePageBytes));
+}
+
 ZEND_FUNCTION(status) {
   ZEND_PARSE_PARAMETERS_NONE();
   using jit::Store;
@@ -82,8 +106,36 @@ ZEND_FUNCTION(status) {
     add_assoc_double_ex(phases, name.data(), name.size(), 1e-9 * static_cast<double>(nanoseconds));
   add_assoc_long(return_value, "entries", static_cast<zend_long>(jit::instance.counters.entries));
   add_assoc_long(return_value, "exits", static_cast<zend_long>(jit::instance.counters.exits));
+  addRetranslation(return_value);
+  addSavedProfile(return_value);
   if (jit::instance.settings.stats) addStats(return_value);
 }
+
+ZEND_FUNCTION(save_profile) {
+  char* path = nullptr;
+  size_t length = 0;
+  if (zend_parse_parameters(ZEND_NUM_ARGS(), "p", &path, &length) != SUCCESS) RETURN_THROWS();
+  // Static, because memory_limit would skip a local's destructor.
+  static std::string refusal;
+  if (!jit::instance.enabled) {
+    refusal = "Tusk is off, as " + reasonForBeingOff;
+  } else if (php_check_open_basedir_ex(path, 0) != 0) {
+    refusal = "open_basedir does not allow it";
+  } else {
+    try {
+      jit::saveProfile(path);
+      RETURN_NULL();
+    } catch (const std::runtime_error& error) {
+      refusal = error.what();
+    }
+  }
+  zend_throw_exception_ex(spl_ce_RuntimeException, 0, "Tusk cannot save a profile to %s: %s", path,
+                          refusal.c_str());
+}
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kSaveProfileSignature, 0, 1, IS_VOID, 0)
+ZEND_ARG_TYPE_INFO(0, path, IS_STRING, 0)
+ZEND_END_ARG_INFO()
 
 ZEND_FUNCTION(dump) {
   ZEND_PARSE_PARAMETERS_NONE();
@@ -106,6 +158,7 @@ ZEND_END_ARG_INFO()
 const zend_function_entry kFunctions[] = {
     ZEND_NS_FE("Tusk", status, kStatusSignature)
     ZEND_NS_FE("Tusk", dump, kDumpSignature)
+    ZEND_NS_FE("Tusk", save_profile, kSaveProfileSignature)
     ZEND_FE_END};
 // clang-format on
 

@@ -98,6 +98,7 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("optimize_threshold", "100")
     TUSK_SETTING("cache_size", "128M")
     TUSK_SETTING("compile_budget", "25")
+    TUSK_SETTING("retranslate_after", "1000")
     TUSK_SETTING("profile", "")
     TUSK_SETTING("max_function_size", "20000")
     TUSK_SETTING("exclude", "")
@@ -137,6 +138,7 @@ jit::Settings readSettings() {
   settings.cacheSize = readCacheSize();
   settings.compileBudget = readNumber("tusk.compile_budget", 0, kCountLimit);
   if (std::string_view{sapi_module.name} == "cli") settings.compileBudget = 0;
+  settings.retranslateAfter = readNumber("tusk.retranslate_after", 0, kCountLimit);
   settings.profile = iniText("tusk.profile");
   settings.maxFunctionSize = readNumber("tusk.max_function_size", 1, kCountLimit);
   settings.stressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/jump_start.h"
 #include "jit/restart.h"
 #include "jit/stubs.h"
 #include "zend/oplines.h"
@@ -82,12 +83,14 @@ void reset(FunctionRecord& record) {
     site.countdown = instance.settings.threshold;
     site.versions = 0;
     site.hoistingFailed = false;
+    site.isIdle = false;
     std::atomic_thread_fence(std::memory_order_release);
     if (site.hooked) record.oplines[site.opline].handler = siteHandler(number);
     ++number;
   }
   record.profile = nullptr;
   record.links = nullptr;
+  matchSavedProfile(record);
 }
 
 void unpatch(const FunctionRecord& record) {

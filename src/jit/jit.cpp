@@ -6,8 +6,10 @@
 #include "insight/database.h"
 #include "insight/sampler.h"
 #include "jit/exits.h"
+#include "jit/jump_start.h"
 #include "jit/log.h"
 #include "jit/restart.h"
+#include "jit/retranslate_all.h"
 #include "jit/stubs.h"
 #include "runtime/release.h"
 
@@ -49,8 +51,8 @@ bool isWithinBudget() {
 
 void start(const Settings& settings) {
   instance.settings = settings;
-  const size_t size =
-      2 * settings.cacheSize + kStubBytes + runtime::kRequestTableBytes + runtime::kClassCacheBytes;
+  const size_t size = 2 * (settings.cacheSize + cache::kHugePageSize) + kStubBytes +
+                      runtime::kRequestTableBytes + runtime::kClassCacheBytes;
   cache::AddressSpace space{&executor_globals, size};
   instance.shared = makeStore(space, settings.cacheSize, Sharing::WithForks);
   instance.uncached = makeStore(space, settings.cacheSize, Sharing::Private);
@@ -62,6 +64,7 @@ void start(const Settings& settings) {
   insight::startAnnouncing(settings.symbols, {address, stubs.bytes.size()});
   prepareStubs();
   prepareForRestarts();
+  prepareRetranslation();
   runtime::hookCycleCollector();
   instance.enabled = true;
 }
@@ -77,6 +80,13 @@ bool mayCompile() {
   return request && !instance.shared->draining && !isOutsider() && isWithinBudget();
 }
 
+void finishRequestWork() {
+  // After a fatal error there may be no memory left to ask opcache with.
+  if (!request || CG(unclean_shutdown)) return;
+  learnSavedNames();
+  advanceRetranslation();
+}
+
 void endRequest() {
   if (!request) return;
   insight::stopSampling();
@@ -88,6 +98,7 @@ void endRequest() {
   insight::databaseOf(*uncached.cache).forget();
   uncached.cache->records.clear();
   uncached.cache->clearTranslations();
+  forgetSavedNames(uncached);
   uncached.keys = {};
   uncached.newestRecord = nullptr;
   forgetRestartChecks();

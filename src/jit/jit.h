@@ -16,6 +16,7 @@ struct Totals {
   std::atomic<uint64_t> translations[3];
   std::atomic<uint64_t> failures;
   std::atomic<uint64_t> inlinedCalls;
+  std::atomic<uint64_t> restoredProfiles;
   std::atomic<uint64_t> compileNanoseconds;
 };
 
@@ -61,6 +62,8 @@ inline Store& storeOf(const profile::FunctionRecord& record) {
 // Maps the caches, before any worker is forked. Throws std::system_error.
 void start(const Settings& settings);
 void beginRequest();
+// While the request still has its classes and functions.
+void finishRequestWork();
 void endRequest();
 // Whether this request may start to profile or compile something now.
 bool mayCompile();

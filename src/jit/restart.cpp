@@ -5,6 +5,8 @@
 #include "cache/epoch_locks.h"
 #include "insight/database.h"
 #include "jit/attach.h"
+#include "jit/jump_start.h"
+#include "jit/retranslate_all.h"
 #include "zend/opcache.h"
 
 namespace tusk::jit {
@@ -23,6 +25,7 @@ struct {
 void startAfresh(Store& store) {
   store.draining = true;
   insight::databaseOf(*store.cache).forget();
+  forgetSavedNames(store);
   resetPreloaded();
   store.newestRecord = store.newestPreloaded;
   store.cache->records.clear();
@@ -35,6 +38,7 @@ void finishDraining(Store& store) {
     for (profile::Site& site : record->sites()) site.code = nullptr;
   }
   store.keys = {};
+  forgetRetranslation();
   insight::databaseOf(*store.cache).forget();
   store.cache->clearTranslations();
   store.draining = false;
@@ -82,6 +86,8 @@ void noticeScript(const zend_op_array* script) {
   }
   catchUp();
 }
+
+bool keepsOpcacheFromRestarting() { return request.hasScript && noticeRestart(); }
 
 bool isOutsider() { return request.isOutsider; }
 

@@ -18,6 +18,8 @@ bool noticeRestart();
 // For each script that the engine has compiled or has fetched from opcache, before it runs.
 void noticeScript(const zend_op_array* script);
 
+// Opcache waits only for requests that have asked it for a script.
+bool keepsOpcacheFromRestarting();
 bool isOutsider();
 // Empties the shared cache if a restart had to leave that until outsiders had finished.
 void reclaimAfterRestart();

@@ -19,7 +19,8 @@ struct Settings {
   int32_t threshold = 0;
   int32_t optimizeThreshold = 0;
   size_t cacheSize = 0;
-  uint32_t compileBudget = 0;  // Milliseconds for each request; 0 for no limit.
+  uint32_t compileBudget = 0;     // Milliseconds for each request; 0 for no limit.
+  uint32_t retranslateAfter = 0;  // Requests; 0 for never.
   uint32_t maxFunctionSize = 0;
   uint64_t stressSeed = 0;
   bool verify = false;

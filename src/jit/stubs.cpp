@@ -2,6 +2,7 @@
 
 #include "jit/attach.h"
 #include "jit/exits.h"
+#include "jit/retranslate_all.h"
 #include "jit/tiers.h"
 #include "profile/recorder.h"
 #include "runtime/calls.h"
@@ -50,6 +51,17 @@ void tusk_entered();
   return runtime::callInterpreted(frame);
 }
 
+[[gnu::used]] Site* tusk_on_census_entry(Site* site) {
+  countForCensus(*site, nullptr);
+  return site;
+}
+
+[[gnu::used]] const void* tusk_on_census_call(zend_execute_data* frame, const void* returnAddress) {
+  const Site& entry = profile::recordOf(frame->func->op_array)->sites().front();
+  countForCensus(entry, returnAddress);
+  return entry.code;
+}
+
 [[gnu::used]] backend::WordPair tusk_on_leave(zend_execute_data* frame, const void* returnAddress) {
   if (returnAddress == addressOf(tusk_entered)) return {0, runtime::kTagInterpret};
   return runtime::finishInInterpreter(frame);
@@ -61,7 +73,7 @@ void tusk_entered();
 asm(R"(
   .intel_syntax noprefix
   .pushsection .text
-  .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave
+  .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave, census_enter, census_call
   .globl tusk_\name
   .hidden tusk_\name
   .endr
@@ -143,6 +155,19 @@ tusk_record:
 tusk_call_interpreted:
   mov rdi, r14
   jmp tusk_on_call
+
+tusk_census_enter:
+  mov rdi, rax
+  call tusk_on_census_entry
+  jmp tusk_enter
+
+tusk_census_call:
+  mov rdi, r14
+  mov rsi, [rsp]
+  push rax
+  call tusk_on_census_call
+  pop rcx
+  jmp rax
 
   .p2align 4
 tusk_leave:

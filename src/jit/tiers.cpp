@@ -4,6 +4,7 @@
 
 #include "insight/observer.h"
 #include "jit/compile.h"
+#include "jit/jump_start.h"
 #include "jit/log.h"
 #include "jit/restart.h"
 #include "jit/stubs.h"
@@ -44,29 +45,10 @@ void setInterpreter(FunctionRecord& record, uint32_t opline, const void* handler
   (isSite ? hookedSiteAt(record, opline)->next : own) = handler;
 }
 
-FunctionProfile* makeProfile(FunctionRecord& record, const zend_op_array& code) {
-  cache::CodeCache& cache = *record.cache;
-  const std::vector<zend::LoopRange> ranges = zend::loopRangesOf(code);
-  const size_t locals = std::min<size_t>(code.last_var, profile::LoopProfile::kLocalLimit);
-  auto* made = cache.allocate<FunctionProfile>();
-  auto* oplines = cache.allocate<profile::OplineProfile>(code.last);
-  auto* handlers = cache.allocate<const void*>(code.last);
-  auto* loops = cache.allocate<profile::LoopProfile>(ranges.size());
-  auto* seen = cache.allocate<profile::Seen>(2 * locals * ranges.size());
-  if (cache.isFull()) return nullptr;
-  *made = {oplines, handlers, {loops, ranges.size()}, {}, 0, zend::bodyStartOf(code)};
-  for (const zend::LoopRange& range : ranges) {
-    *loops++ = {range.header, range.first, range.last, 0, seen, seen + locals};
-    seen += 2 * locals;
-  }
-  for (uint32_t index = 0; index < code.last; ++index) {
-    const bool isPatched = isTuskHandler(code.opcodes[index].handler);
-    handlers[index] = isPatched ? record.originalHandler(index) : code.opcodes[index].handler;
-    if (index < made->bodyStart && profile::hasTargets(code, code.opcodes[index])) {
-      oplines[index].targets = cache.allocate<profile::Targets>();
-    }
-  }
-  return made;
+void recordAll(FunctionRecord& record, const zend_op_array& code) {
+  record.profile->isRecording = true;
+  for (uint32_t index = record.profile->bodyStart; index < code.last; ++index)
+    setInterpreter(record, index, addressOf(tusk_record));
 }
 
 // A profile translation is the interpreter itself, with the recorder before each handler.
@@ -74,8 +56,7 @@ bool startProfiling(FunctionRecord& record, const zend_op_array& code) {
   FunctionProfile* made = makeProfile(record, code);
   if (made == nullptr) return false;
   record.profile = made;
-  for (uint32_t index = made->bodyStart; index < code.last; ++index)
-    setInterpreter(record, index, addressOf(tusk_record));
+  recordAll(record, code);
   for (Site& site : record.sites()) site.countdown = instance.settings.optimizeThreshold + 1;
   ++storeOf(record).totals.translations[static_cast<int>(TranslationKind::Profile)];
   if (instance.settings.inspect) insight::noteProfiling(record);
@@ -101,6 +82,7 @@ void publish(Site& site, const zend_op_array& code, const void* translation) {
     return;
   }
   site.code = translation;
+  site.isIdle = false;
   std::atomic_thread_fence(std::memory_order_release);
   site.target = addressOf(tusk_enter);
   if (hasPrologue(site, code)) site.record->nativeEntry = translation;
@@ -130,6 +112,7 @@ void compileFirstTracelet(Site& site, zend_execute_data& frame) {
 
 // Makes sure that the profile learns from the way that the interpreter is about to go.
 void resumeRecording(FunctionRecord& record, const zend_op_array& code, uint32_t opline) {
+  if (!record.profile->isRecording) recordAll(record, code);
   const uint32_t end = std::min(std::max(opline, record.profile->bodyStart) + 3, code.last);
   for (uint32_t index = std::max(opline, record.profile->bodyStart); index < end; ++index) {
     setInterpreter(record, index, addressOf(tusk_record));
@@ -138,13 +121,38 @@ void resumeRecording(FunctionRecord& record, const zend_op_array& code, uint32_t
 
 }  // namespace
 
+FunctionProfile* makeProfile(FunctionRecord& record, const zend_op_array& code) {
+  cache::CodeCache& cache = *record.cache;
+  const std::vector<zend::LoopRange> ranges = zend::loopRangesOf(code);
+  const size_t locals = std::min<size_t>(code.last_var, profile::LoopProfile::kLocalLimit);
+  auto* made = cache.allocate<FunctionProfile>();
+  auto* oplines = cache.allocate<profile::OplineProfile>(code.last);
+  auto* handlers = cache.allocate<const void*>(code.last);
+  auto* loops = cache.allocate<profile::LoopProfile>(ranges.size());
+  auto* seen = cache.allocate<profile::Seen>(2 * locals * ranges.size());
+  if (cache.isFull()) return nullptr;
+  *made = {oplines, handlers, {loops, ranges.size()}, {}, 0, zend::bodyStartOf(code)};
+  for (const zend::LoopRange& range : ranges) {
+    *loops++ = {range.header, range.first, range.last, 0, seen, seen + locals};
+    seen += 2 * locals;
+  }
+  for (uint32_t index = 0; index < code.last; ++index) {
+    const bool isPatched = isTuskHandler(code.opcodes[index].handler);
+    handlers[index] = isPatched ? record.originalHandler(index) : code.opcodes[index].handler;
+    if (index < made->bodyStart && profile::hasTargets(code, code.opcodes[index])) {
+      oplines[index].targets = cache.allocate<profile::Targets>();
+    }
+  }
+  return made;
+}
+
 void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
   const Lease lease = leaseFor(record);
   if (!lease) {
     site.countdown = kPatience;
-  } else if (site.target != addressOf(tusk_count)) {
-    // Another worker has been quicker.
+  } else if (site.target != addressOf(tusk_count) || waitsForSavedProfile(site)) {
+    // Another worker has been quicker, or the countdown has begun again.
   } else if (instance.settings.mode == Settings::Mode::Live && !instance.settings.stats) {
     compileFirstTracelet(site, frame);
   } else if (record.profile == nullptr) {
@@ -155,6 +163,15 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
   } else {
     optimize(site, frame.func->op_array);
   }
+}
+
+bool retranslate(Site& site) {
+  if (site.versions == 0 || site.versions >= kVersionLimit) return false;
+  const void* before = site.code;
+  // No guard has failed, so this is the same version once more.
+  --site.versions;
+  optimize(site, *site.record->code);
+  return site.code != before;
 }
 
 void countUnhookedCall(zend_execute_data& frame) {

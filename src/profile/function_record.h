@@ -26,6 +26,8 @@ struct Site {
   uint8_t versions;  // Optimised translations made for it.
   bool hooked;       // An entry is not, if a loop starts at the same opline.
   bool hoistingFailed;
+  bool isIdle;    // The census found its code unused, mostly because all callers inline it.
+  uint8_t waits;  // For the names in a saved profile.
 };
 
 // A source key of live translations. Compiled code jumps through `code` once it is set.
@@ -48,6 +50,7 @@ struct FunctionRecord {
   Link** links;  // For each opline; made with the first live translation.
   FunctionRecord* older;
   uint32_t siteCount;
+  uint32_t savedNumber;  // Its entry in the saved profile, or 0.
 
   // The entry comes first. They follow the record, so that a stub finds them by their number.
   std::span<Site> sites() { return {reinterpret_cast<Site*>(this + 1), siteCount}; }

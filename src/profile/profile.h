@@ -117,6 +117,7 @@ struct FunctionProfile {
   Targets scopes;
   uint32_t mostArguments;
   uint32_t bodyStart;
+  bool isRecording = true;  // One that was saved is not, until a guard fails.
 };
 
 }  // namespace tusk::profile

@@ -57,11 +57,13 @@ void merge(Function& into, const Function& other) {
   for (const auto& [index, opline] : other.oplines) merge(into.oplines[index], opline);
 }
 
+void requirePhpVersion(const Profile& profile, std::string_view version) {
+  if (profile.phpVersion != version)
+    throw Error{fmt::format("it was saved by PHP {}, not by PHP {}", profile.phpVersion, version)};
+}
+
 void merge(Profile& into, const Profile& other) {
-  if (into.phpVersion != other.phpVersion) {
-    throw Error{
-        fmt::format("it was saved by PHP {}, not by PHP {}", other.phpVersion, into.phpVersion)};
-  }
+  requirePhpVersion(other, into.phpVersion);
   for (const auto& [key, function] : other.functions) merge(into.functions[key], function);
 }
 

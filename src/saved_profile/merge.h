@@ -4,6 +4,9 @@
 
 namespace tusk::saved_profile {
 
+// Throws Error, since the oplines of one PHP version are not those of another.
+void requirePhpVersion(const Profile& profile, std::string_view version);
+
 // Counts add up, and types and targets are united.
 void merge(Function& into, const Function& other);
 // Throws Error if the two are of different PHP versions.

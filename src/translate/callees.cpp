@@ -60,6 +60,12 @@ const zend_function* functionNamed(const zval& lowercaseName) {
   return static_cast<zend_function*>(zend_hash_find_ptr(EG(function_table), Z_STR(lowercaseName)));
 }
 
+// A saved profile may name any callee.
+bool hasName(const zend_function* function, const zval& name) {
+  return function != nullptr && function->common.scope == nullptr &&
+         zend_string_equals_ci(function->common.function_name, Z_STR(name));
+}
+
 bool hasStandardMethods(zend::Class ce) {
   return zend::handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
 }
@@ -172,7 +178,9 @@ bool translateInitFunctionCall(Env& env) {
   const bool isNamespaced = op.opcode == ZEND_INIT_NS_FCALL_BY_NAME;
   if (function == nullptr && isNamespaced) function = functionNamed(names[2]);
   // This request may not have declared it yet.
-  if (const auto seen = usableCallee(env, calleesSeen(env).only()); function == nullptr && seen)
+  if (const auto seen = usableCallee(env, calleesSeen(env).only());
+      function == nullptr && seen &&
+      (hasName(seen->function, name) || (isNamespaced && hasName(seen->function, names[2]))))
     function = seen->function;
   if (function == nullptr || !env.mayPointTo(*function) || !canBeginCall(env, function))
     return false;

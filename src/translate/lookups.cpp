@@ -28,15 +28,16 @@ ClassOperand predictClass(Env& env, Instr* value) {
 
 ClassOperand fetchNamedClass(Env& env, const zval* name) {
   zend::Class ce = onlyClassSeen(env);
-  if (ce == nullptr) return {};
-  // The running code's own class and its ancestors are loaded, and so is all that private code
-  // has seen.
+  const bool isShared = env.activation->record.cache->isShared();
+  // A saved profile may name any class.
+  if (ce == nullptr || (!isShared && zend::findLoadedClass(Z_STR(name[1])) != ce)) return {};
+  // The running code's own class and its ancestors are loaded.
   const zend_class_entry* scope = env.activation->record.code->scope;
   const bool isAncestor = scope != nullptr && env.mayPointTo(scope) && knownScope(env) == scope &&
                           zend::findAncestor(scope, Z_STR(name[0])) == ce;
   const bool isBuiltIn =
       ce->type == ZEND_INTERNAL_CLASS && zend_string_equals_ci(ce->name, Z_STR(name[0]));
-  if (!isAncestor && !isBuiltIn && env.activation->record.cache->isShared()) {
+  if (!isAncestor && !isBuiltIn && isShared) {
     resolve(env, {reinterpret_cast<const void*>(runtime::loadClass), Z_STR(name[1]), ce},
             TUSK_HELPER(runtime::loadClass, 0, 0), {env.b.pointer(name), env.b.pointer(ce)},
             Effects::MayRunCode);

@@ -184,8 +184,8 @@ final class ChangeScenarios implements Scenarios
         MemorySample::expectLevel($samples);
         $restarts = $pool->tusk->status()['restarts'];
         $translations = $pool->tusk->translationsOf('stable');
-        // Its loop and its entry are compiled once after each restart.
-        $isStable = $restarts > 0 && $translations <= 2 * ($restarts + 1);
+        // Its loop and its entry are compiled after each restart, and retranslated once.
+        $isStable = $restarts > 0 && $translations <= 4 * ($restarts + 1);
         Failure::unless($isStable, "$translations after $restarts restarts");
         $pool->tusk->warm('index.php?number=1', 'stable', anew: false);
     }

@@ -19,7 +19,7 @@ final class TuskSteps
     {
         return [
             'zend_extension=' . Server::built($this->pool->version, 'tusk.so'),
-            'tusk.threshold=2', 'tusk.optimize_threshold=20', 'tusk.verify=1',
+            'tusk.threshold=2', 'tusk.optimize_threshold=20', 'tusk.verify=1', 'tusk.retranslate_after=100',
             "tusk.log={$this->pool->site->path('tusk.log')}", "tusk.exclude={$this->pool->site->path('admin/')}",
         ];
     }
@@ -35,7 +35,7 @@ final class TuskSteps
     public function expectStatus(\Closure $condition, string $otherwise): void
     {
         $status = $this->status();
-        Failure::unless($condition($status), "$otherwise: " . json_encode($status));
+        Failure::unless($condition($status), "$otherwise: " . json_encode(['phase_seconds' => '...'] + $status));
     }
 
     /** Repeats a request, whose page must not change, until the function has been optimized anew and code has run. */
@@ -61,6 +61,28 @@ final class TuskSteps
     public function translationsOf(string $function, string $kind = 'optimized'): int
     {
         return substr_count("\n" . $this->log(), "\n$kind $function ");
+    }
+
+    /** @return list<string> the functions that have been optimized, in that order */
+    public function optimizedFunctions(): array
+    {
+        preg_match_all('/^optimized (\S+) /m', $this->log(), $matches);
+        return $matches[1];
+    }
+
+    /** Repeats a request, whose page must not change, until retranslate-all has reached the phase. */
+    public function awaitPhase(string $address, string $phase): void
+    {
+        $page = $this->pool->fetch($address);
+        for ($tries = 0; $this->status()['retranslation']['phase'] !== $phase; $tries++) {
+            Failure::unless($tries < self::WARMING_LIMIT, "retranslation is never $phase");
+            Failure::unless($this->pool->fetch($address) === $page, "$address changes before retranslation is $phase");
+        }
+    }
+
+    public function forgetLog(): void
+    {
+        $this->pool->site->write('tusk.log', '');
     }
 
     public function expectCompiled(string $function): void

@@ -35,7 +35,7 @@ final class WorkerScenarios implements Scenarios
     {
         $pool->site->addFixture('callee');
         $pool->site->write('admin/probe.php', '<?php require "../index.php"; echo " ", Tusk\status()["entries"];');
-        $pool->start(maxRequests: 1);
+        $pool->start(['tusk.retranslate_after=0'], maxRequests: 1);
         $pool->expect('index.php', 'sum 10000');
         if ($pool->tusk !== null) {
             for ($round = 0; $round < 60; $round++) {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cache/call_order.h"
+#include "jit/jit.h"
+
+namespace tusk::jit {
+
+// Counts, for a while, how often each optimised translation is entered, and from which other one.
+// Profiles cannot tell, since they stop when their function is compiled. It lives in the shared
+// cache, and all but count() needs that one's lease.
+class Census {
+ public:
+  // Diverts all entries to count(). False if there is no room.
+  bool begin(Store& store);
+  // Workers count without locks, since the figures need not be exact.
+  void count(const profile::Site& site, const void* returnAddress);
+  // Undoes the diversion, and marks the sites that were not entered as idle.
+  void end();
+
+  std::vector<cache::CallNode> callGraph() const;
+  // The site of a node of that graph, or null if it has been compiled again since begin().
+  profile::Site* unchangedSite(uint32_t node) const;
+
+ private:
+  struct Row {
+    const void* code;
+    profile::Site* site;
+    uint32_t entries;
+    // A vote, which finds the caller that has a majority, if one has.
+    uint32_t caller;
+    int32_t lead;
+  };
+
+  // The last row whose code starts no later than the address, or null.
+  Row* rowAt(const void* address) const;
+
+  std::span<Row> rows_;  // In the order of their code.
+};
+
+}  // namespace tusk::jit

@@ -1,0 +1,145 @@
+#include "jit/retranslate_all.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "jit/census.h"
+#include "jit/restart.h"
+#include "jit/tiers.h"
+
+namespace tusk::jit {
+namespace {
+
+using profile::Site;
+
+// The census takes one request for this many of the warm-up.
+constexpr uint64_t kCensusShare = 5;
+// Less code than this does not strain the processor's table of pages.
+constexpr size_t kLeastForHugePages = cache::kHugePageSize / 8;
+
+enum class Phase : uint8_t { Waiting, Counting, Compiling, Done };
+
+// In the shared cache. A worker may be killed in any step, and the next one then repeats it.
+struct Progress {
+  std::atomic<Phase> phase;
+  std::atomic<uint64_t> requests;
+  std::atomic<uint64_t> censusEnd;
+  Census census;
+  std::span<uint32_t> plan;  // Nodes of the census's graph.
+  size_t next;
+  size_t translations;
+  std::span<uint8_t> settledCode;
+};
+
+Progress* progress = nullptr;
+
+struct {
+  std::optional<uint32_t> epoch;
+  size_t bytes = 0;
+} hugePages;
+
+bool isDue() {
+  if (progress->phase == Phase::Compiling) return true;
+  const uint64_t requests = ++progress->requests;
+  return requests >= (progress->phase == Phase::Waiting ? instance.settings.retranslateAfter
+                                                        : progress->censusEnd.load());
+}
+
+void beginCensus(Store& store) {
+  progress->censusEnd = progress->requests + instance.settings.retranslateAfter / kCensusShare + 1;
+  // The phase comes first, so that end() undoes whatever a killed worker has diverted.
+  progress->phase = Phase::Counting;
+  if (!progress->census.begin(store)) progress->phase = Phase::Done;
+}
+
+void makePlan(cache::CodeCache& cache) {
+  progress->census.end();
+  const std::vector<uint32_t> order = cache::orderByCalls(progress->census.callGraph());
+  if (auto* room = cache.allocate<uint32_t>(order.size())) {
+    std::ranges::copy(order, room);
+    progress->plan = {room, order.size()};
+  }
+  progress->phase = Phase::Compiling;
+}
+
+// Such code was made from a complete profile, and lies in the order of its first calls.
+bool isFromSavedProfile(const Site& site) {
+  return site.record->savedNumber != 0 && site.versions == 1;
+}
+
+// New code has a better claim to the rest of the cache than a second copy has.
+bool hasRoomToSpare(const cache::CodeCache& cache) {
+  return std::ranges::all_of(std::array{&cache.hot, &cache.cold, &cache.data},
+                             [](auto* area) { return area->room().size() > area->used() / 3; });
+}
+
+// Fills up the last page, since writing code there would split it again.
+void settleHotCode(cache::Area& hot) {
+  const size_t size = cache::roundUp(hot.used(), cache::kHugePageSize);
+  if (hot.used() < kLeastForHugePages || size - hot.used() > hot.room().size() / 2) return;
+  uint8_t* start = hot.room().data() - hot.used();
+  hot.take(size - hot.used());
+  progress->settledCode = {start, size};
+}
+
+void compileSome(cache::CodeCache& cache) {
+  while (progress->next < progress->plan.size() && hasRoomToSpare(cache)) {
+    if (!mayCompile()) return;
+    Site* site = progress->census.unchangedSite(progress->plan[progress->next++]);
+    if (site != nullptr && !isFromSavedProfile(*site) && retranslate(*site))
+      ++progress->translations;
+  }
+  settleHotCode(cache.hot);
+  progress->phase = Phase::Done;
+}
+
+void takeStep(Store& store) {
+  const std::unique_lock lease{store.cache->lease, std::try_to_lock};
+  if (!lease || !mayCompile()) return;
+  // Another worker, or a restart, may have come in between.
+  if (progress->phase == Phase::Compiling) {
+    compileSome(*store.cache);
+  } else if (progress->phase == Phase::Counting && progress->requests >= progress->censusEnd) {
+    makePlan(*store.cache);
+  } else if (progress->phase == Phase::Waiting &&
+             progress->requests >= instance.settings.retranslateAfter) {
+    beginCensus(store);
+  }
+}
+
+}  // namespace
+
+void prepareRetranslation() {
+  const Settings& settings = instance.settings;
+  if (settings.retranslateAfter == 0 || settings.mode != Settings::Mode::Pgo) return;
+  progress = new (instance.shared->cache->allocate<Progress>()) Progress{};
+  instance.shared->cache->metadata.keep();
+}
+
+void advanceRetranslation() {
+  if (progress == nullptr) return;
+  Store& store = *instance.shared;
+  if (progress->phase != Phase::Done) {
+    if (isDue() && mayCompile() && keepsOpcacheFromRestarting()) takeStep(store);
+  } else if (hugePages.epoch != store.epoch && !store.draining) {
+    const std::span<uint8_t> code = progress->settledCode;
+    hugePages = {store.epoch, cache::moveToHugePages(code) ? code.size() : 0};
+  }
+}
+
+void forgetRetranslation() {
+  if (progress != nullptr) new (progress) Progress{};
+}
+
+void countForCensus(const Site& site, const void* returnAddress) {
+  progress->census.count(site, returnAddress);
+}
+
+RetranslationStatus retranslationStatus() {
+  constexpr const char* kPhases[] = {"waiting", "counting", "compiling", "done"};
+  if (progress == nullptr) return {"off", 0, 0};
+  return {kPhases[static_cast<int>(progress->phase.load())], progress->translations,
+          hugePages.epoch == instance.shared->epoch ? hugePages.bytes : 0};
+}
+
+}  // namespace tusk::jit

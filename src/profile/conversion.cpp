@@ -1,0 +1,161 @@
+#include "profile/conversion.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "profile/naming.h"
+#include "profile/recorder.h"
+#include "zend/oplines.h"
+
+namespace tusk::profile {
+namespace {
+
+using saved_profile::Opline;
+using saved_profile::Target;
+
+static_assert(Targets::kLimit == saved_profile::Targets::kLimit &&
+              OplineProfile::kVariedPosition == Opline::kVariedPosition);
+
+// Leaves the recorder room to count on.
+constexpr uint32_t kCountLimit = 1U << 28;
+
+enum class Role : uint8_t { Scopes, Classes, Callees };
+
+Role roleOfTargets(const zend_op& op) { return zend::endsCall(op) ? Role::Callees : Role::Classes; }
+
+bool fits(Target::Kind kind, Role role) {
+  if (kind == Target::Kind::NoScope) return role == Role::Scopes;
+  return (kind == Target::Kind::Class) == (role != Role::Callees);
+}
+
+size_t loopLocalsOf(const zend_op_array& code) {
+  return std::min<size_t>(code.last_var, LoopProfile::kLocalLimit);
+}
+
+saved_profile::Types bitsOf(Seen seen) { return std::bit_cast<saved_profile::Types>(seen); }
+Seen seenOf(saved_profile::Types bits) { return std::bit_cast<Seen>(bits); }
+
+std::optional<Target> nameOfTarget(const void* target, Role role) {
+  if (target == &kNoScope) return Target{Target::Kind::NoScope, "-"};
+  if (role != Role::Callees) return nameOfClass(static_cast<zend::Class>(target));
+  const Callee callee = Callee::from(target);
+  if (callee.function != nullptr) return nameOfFunction(*callee.function);
+  if (callee.record->code == nullptr) return std::nullopt;
+  return Target{Target::Kind::Code, keyOf(*callee.record->code)};
+}
+
+// By value, since other workers may be adding to them.
+saved_profile::Targets toSaved(const Targets targets, Role role) {
+  saved_profile::Targets saved{{}, targets.others};
+  for (const Targets::Entry& entry : targets.known()) {
+    if (std::optional<Target> target = nameOfTarget(entry.target, role)) {
+      target->count = std::max(entry.count, 1U);
+      saved.known.push_back(std::move(*target));
+    } else {
+      saved.others += entry.count;
+    }
+  }
+  return saved;
+}
+
+Opline toSaved(const OplineProfile& seen, const zend_op& op) {
+  const auto flags = static_cast<uint8_t>((seen.sawUsedResult ? Opline::kUsedResult : 0) |
+                                          (seen.sawUnusedResult ? Opline::kUnusedResult : 0));
+  return {seen.count,
+          bitsOf(seen.op1),
+          bitsOf(seen.op2),
+          bitsOf(seen.data),
+          bitsOf(seen.element),
+          seen.position,
+          seen.misses,
+          flags,
+          toSaved(seen.targetsOrNone(), roleOfTargets(op))};
+}
+
+// Returns false if there were targets, and all of them are lost.
+bool fill(Targets& targets, const saved_profile::Targets& saved, Role role,
+          const TargetFinder& find) {
+  targets.others = std::min(saved.others, kCountLimit);
+  Targets::Entry* next = targets.entries;
+  for (const Target& target : saved.known) {
+    const void* found = fits(target.kind, role) ? find(target) : nullptr;
+    const uint32_t count = std::min(target.count, kCountLimit);
+    if (found == &kOtherTarget) {
+      targets.others += count;
+    } else if (found != nullptr) {
+      *next++ = {found, count};
+    }
+  }
+  return saved.isEmpty() || targets.others > 0 || next != targets.entries;
+}
+
+void fill(OplineProfile& seen, const Opline& saved) {
+  seen.count = std::min(saved.count, kCountLimit);
+  seen.op1 = seenOf(saved.op1);
+  seen.op2 = seenOf(saved.op2);
+  seen.data = seenOf(saved.data);
+  seen.element = seenOf(saved.element);
+  seen.position = saved.position;
+  seen.misses = saved.misses;
+  seen.sawUsedResult = (saved.flags & Opline::kUsedResult) != 0;
+  seen.sawUnusedResult = (saved.flags & Opline::kUnusedResult) != 0;
+}
+
+void fill(LoopProfile& loop, const saved_profile::Loop& saved, size_t locals) {
+  loop.entries = std::min(saved.entries, kCountLimit);
+  for (size_t local = 0; local < std::min(locals, saved.locals.size()); ++local) {
+    loop.onEntry[local] = seenOf(saved.locals[local].onEntry);
+    loop.onBackEdge[local] = seenOf(saved.locals[local].onBackEdge);
+  }
+}
+
+}  // namespace
+
+uint32_t savedKeyOf(const Site& site) { return site.kind == Site::Kind::Entry ? 0 : site.opline; }
+
+saved_profile::Function toSaved(const FunctionRecord& record) {
+  const zend_op_array& code = *record.code;
+  const FunctionProfile& profile = *record.profile;
+  saved_profile::Function saved;
+  saved.mostArguments = profile.mostArguments;
+  saved.scopes = toSaved(profile.scopes, Role::Scopes);
+  for (const Site& site : record.sites()) {
+    if (site.code != nullptr && !site.isIdle)
+      saved.sites[savedKeyOf(site)].hoistingFailed |= site.hoistingFailed;
+  }
+  for (const LoopProfile& loop : profile.loops) {
+    if (profile.oplines[loop.header].count == 0) continue;
+    saved_profile::Loop& into = saved.loops[loop.header] = {loop.entries, {}};
+    for (size_t local = 0; local < loopLocalsOf(code); ++local)
+      into.locals.push_back({bitsOf(loop.onEntry[local]), bitsOf(loop.onBackEdge[local])});
+  }
+  for (uint32_t index = 0; index < code.last; ++index) {
+    if (profile.oplines[index].count > 0)
+      saved.oplines[index] = toSaved(profile.oplines[index], code.opcodes[index]);
+  }
+  return saved;
+}
+
+void fillFromSaved(const FunctionRecord& record, FunctionProfile& profile,
+                   const saved_profile::Function& saved, const TargetFinder& find) {
+  const zend_op_array& code = *record.code;
+  profile.mostArguments = saved.mostArguments;
+  fill(profile.scopes, saved.scopes, Role::Scopes, find);
+  for (LoopProfile& loop : profile.loops) {
+    if (const auto entry = saved.loops.find(loop.header); entry != saved.loops.end())
+      fill(loop, entry->second, loopLocalsOf(code));
+  }
+  for (const auto& [index, opline] : saved.oplines) {
+    if (index >= code.last) break;
+    OplineProfile& seen = profile.oplines[index];
+    fill(seen, opline);
+    if (seen.targets == nullptr && hasTargets(code, code.opcodes[index]))
+      seen.targets = record.cache->allocate<Targets>();
+    // As if it had not been reached, so that the opline is profiled when it is.
+    if (seen.targets != nullptr &&
+        !fill(*seen.targets, opline.targets, roleOfTargets(code.opcodes[index]), find))
+      seen.count = 0;
+  }
+}
+
+}  // namespace tusk::profile

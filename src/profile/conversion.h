@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "profile/function_record.h"
+#include "saved_profile/model.h"
+
+// Between a function's profile and its saved form, which has names in place of pointers.
+namespace tusk::profile {
+
+// The site's key in saved_profile::Function::sites.
+uint32_t savedKeyOf(const Site& site);
+
+// The record has a profile, and all that this points to is alive.
+saved_profile::Function toSaved(const FunctionRecord& record);
+
+// Stands for a target that exists, but that the function's code may not point to.
+inline constexpr char kOtherTarget = 0;
+// Returns an entry for Targets, or &kOtherTarget, or null if there is no such thing.
+using TargetFinder = std::function<const void*(const saved_profile::Target&)>;
+
+// Fills an empty profile of the record's function. Leaves out what does not fit that function.
+void fillFromSaved(const FunctionRecord& record, FunctionProfile& profile,
+                   const saved_profile::Function& saved, const TargetFinder& find);
+
+}  // namespace tusk::profile
