@@ -23,6 +23,8 @@ namespace Tusk;
  *     phase_seconds: array<string, float>,
  *     entries: int,
  *     exits: int,
+ *     retranslation: array{phase: string, translations: int, huge_page_bytes: int},
+ *     saved_profile: array{functions: int, used: int, error: ?string},
  *     stats?: array<string, array<string, int>>,
  * }
  */
@@ -34,5 +36,14 @@ function status(): array
  * The translation database as JSON, for `tusk explain` and `tusk report`. It holds source code.
  */
 function dump(): string
+{
+}
+
+/**
+ * Writes what Tusk has learned of the running code to a file, for `tusk.profile`.
+ *
+ * @throws \RuntimeException if Tusk is off, or the file cannot be written
+ */
+function save_profile(string $path): void
 {
 }
