@@ -89,6 +89,10 @@ std::vector<FunctionView> viewsOf(const dump::Dump& dump) {
         callers.push_back(view.function.name);
     }
   }
+  for (FunctionView& view : views) {
+    std::ranges::stable_partition(
+        view.calls, [](const CallNote& call) { return !call.inlining.refusal.empty(); });
+  }
   std::vector<FunctionView> ranked;
   for (const uint32_t function : dump::rankFunctions(dump))
     ranked.push_back(std::move(views[function]));

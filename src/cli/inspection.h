@@ -26,7 +26,7 @@ struct CallNote {
 struct FunctionView {
   const dump::Function& function;
   std::vector<const dump::Translation*> translations = {};
-  std::vector<CallNote> calls = {};
+  std::vector<CallNote> calls = {};  // Those that are not inlined come first.
   std::vector<std::string> inlinedInto = {};
 };
 

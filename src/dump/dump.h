@@ -121,11 +121,7 @@ std::string toJson(const Dump& dump);
 // Throws std::runtime_error, with the cause, unless the dump is whole and its indexes are in range.
 Dump fromJson(std::string_view text);
 
-// For keeping IR as bytes in shared memory.
-std::string toJson(const std::vector<Block>& blocks);
-std::vector<Block> blocksFromJson(std::string_view text);
-
-// The functions' indexes, the one with the most time first, or else the one first compiled.
+// The functions' indexes, by most time, then by most failed guards, then by first compiled.
 std::vector<uint32_t> rankFunctions(const Dump& dump);
 
 }  // namespace tusk::dump

@@ -35,10 +35,6 @@ namespace {
 
 constexpr const char* kFormatKey = "tuskDump";
 
-std::string print(const json& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
 void checkIndexes(const Dump& dump) {
   const auto check = [&](uint32_t function) {
     if (function >= dump.functions.size())
@@ -63,7 +59,7 @@ void checkIndexes(const Dump& dump) {
 std::string toJson(const Dump& dump) {
   json value = dump;
   value[kFormatKey] = kFormatVersion;
-  return print(value);
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 Dump fromJson(std::string_view text) try {
@@ -84,9 +80,5 @@ Dump fromJson(std::string_view text) try {
   const std::string message = error.what();
   throw std::runtime_error{"it is damaged (" + message.substr(message.find("] ") + 2) + ")"};
 }
-
-std::string toJson(const std::vector<Block>& blocks) { return print(blocks); }
-
-std::vector<Block> blocksFromJson(std::string_view text) { return json::parse(text); }
 
 }  // namespace tusk::dump

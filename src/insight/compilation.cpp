@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "dump/dump.h"
 #include "insight/announce.h"
 #include "insight/observer.h"
 #include "ir/printer.h"
@@ -63,24 +62,34 @@ std::vector<SourceMark> marksOf(const backend::MachineCode& code, const Translat
   return marks;
 }
 
+std::string textOf(const ir::Instr& instr) {
+  std::string text = ir::print(instr);
+  // What an exit writes back is longer than all the rest.
+  if (instr.state != nullptr) text.resize(std::min(text.rfind(" state("), text.size()));
+  if (const size_t at = text.rfind(" origin("); at != std::string::npos)
+    text.erase(at, text.find(')', at) + 1 - at);
+  return text;
+}
+
 template <typename Locate>
-std::vector<dump::Block> blocksOf(const ir::Unit& unit, FunctionTable& functions, Locate locate) {
-  std::vector<dump::Block> blocks;
-  for (const ir::Block* block : unit.blocks) {
-    dump::Block& kept = blocks.emplace_back(block->id, block->weight, block->cold);
-    for (const ir::Block* successor : block->successors()) kept.successors.push_back(successor->id);
-    for (const ir::Instr* instr : block->instrs) {
-      const auto [function, opline] = locate(instr->origin);
-      std::string text = ir::print(*instr);
-      // What an exit writes back is longer than all the rest.
-      if (instr->state != nullptr) text.resize(std::min(text.rfind(" state("), text.size()));
-      if (const size_t at = text.rfind(" origin("); at != std::string::npos)
-        text.erase(at, text.find(')', at) + 1 - at);
-      kept.code.push_back(
-          {{functions.indexOf(*function), opline, function->opcodes[opline].lineno}, text});
-    }
+BlockRecord recordOf(const ir::Block& block, Database& database, FunctionTable& functions,
+                     Locate locate) {
+  std::vector<uint32_t> successors;
+  for (const ir::Block* successor : block.successors()) successors.push_back(successor->id);
+  std::string text;
+  std::vector<SourceMark> instructions;
+  for (const ir::Instr* instr : block.instrs) {
+    const auto [function, opline] = locate(instr->origin);
+    instructions.push_back(
+        {static_cast<uint32_t>(text.size()), opline, functions.indexOf(*function)});
+    text += textOf(*instr) + '\n';
   }
-  return blocks;
+  return {block.id,
+          block.cold,
+          block.weight,
+          keep(database, successors),
+          keep(database, text),
+          keep(database, instructions)};
 }
 
 uint32_t countGuards(const ir::Unit& unit) {
@@ -146,9 +155,10 @@ const Details* Compilation::detailsOf(const Translation& translation,
                         functions.indexOf(*decision.callee)});
   }
   details.inlining = keep(database_, inlining);
-  const std::span<const char> text =
-      keep(database_, dump::toJson(blocksOf(unit, functions, locate)));
-  details.blocks = {text.data(), text.size()};
+  std::vector<BlockRecord> blocks;
+  for (const ir::Block* block : unit.blocks)
+    blocks.push_back(recordOf(*block, database_, functions, locate));
+  details.blocks = keep(database_, blocks);
   details.functions = keep(database_, functions.records);
 
   finished("inspect");

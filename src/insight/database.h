@@ -29,13 +29,23 @@ struct InlineRecord {
   uint16_t callee;
 };
 
+// A block of the IR.
+struct BlockRecord {
+  uint32_t id;
+  bool cold;
+  double weight;
+  std::span<const uint32_t> successors;
+  std::span<const char> text;
+  std::span<const SourceMark> instructions;  // Where in `text` each starts.
+};
+
 // What is kept of a translation only with tusk.inspect.
 struct Details {
   std::span<const FunctionRecord* const> functions;
   std::span<const SourceMark> marks;
   std::span<const InlineRecord> inlining;
   std::span<const uint32_t> phaseMicroseconds;  // In the order of Database::phases.
-  std::string_view blocks;                      // The IR as JSON.
+  std::span<const BlockRecord> blocks;
 };
 
 struct Translation {
@@ -119,7 +129,7 @@ class Database {
  private:
   using Bucket = std::atomic<const Event*>;
 
-  size_t bucketCount() const { return cache.isShared() ? 8192 : 512; }
+  size_t bucketCount() const { return isInspecting() ? 8192 : 1024; }
 
   // With tusk.inspect, room apart from the cache, so that looking on cannot fill it.
   cache::Area* notes_;

@@ -13,6 +13,9 @@ using profile::OplineProfile;
 using runtime::ExitReason;
 using Subject = Event::Subject;
 
+// Telling two classes apart costs one comparison.
+constexpr size_t kManyClasses = 3;
+
 std::string wordsFor(uint16_t bits) {
   const ir::Type types{bits};
   std::vector<std::string> names = namesOf(types);
@@ -95,7 +98,7 @@ class Remarks {
     const profile::Targets& targets = profileOf(op).targetsOrNone();
     const bool reachesMember =
         op.opcode == ZEND_INIT_METHOD_CALL || op.opcode == ZEND_FETCH_OBJ_R || writesProperty(op);
-    if (!reachesMember || targets.known().size() < 2) return;
+    if (!reachesMember || targets.known().size() < kManyClasses) return;
     std::vector<std::string> names;
     for (const profile::Targets::Entry& entry : targets.known())
       names.push_back(nameOf(*static_cast<zend::Class>(entry.target)));

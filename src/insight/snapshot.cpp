@@ -13,8 +13,9 @@
 namespace tusk::insight {
 namespace {
 
-// Listings are most of a dump, so only this many of the hottest functions get them.
+// Listings are most of a dump, so only the hottest functions get them.
 constexpr size_t kListedFunctions = 50;
+constexpr size_t kListedCodeBytes = 100'000;
 
 uint64_t dump::Time::*shareOf(Event::Kind kind) {
   switch (kind) {
@@ -174,14 +175,22 @@ class Snapshot {
       dump_.translations[failed->second].failedGuards += count;
   }
 
-  void addCode(const Translation& translation, dump::Translation& made) {
-    const Details* details = translation.details;
-    if (details != nullptr && !details->blocks.empty())
-      made.blocks = dump::blocksFromJson(details->blocks);
-    for (dump::Block& block : made.blocks) {
-      for (dump::Instruction& instruction : block.code)
-        instruction.origin.function = indexOf(*details->functions[instruction.origin.function]);
+  void addBlocks(const Details& details, dump::Translation& made) {
+    for (const BlockRecord& kept : details.blocks) {
+      dump::Block& block = made.blocks.emplace_back(kept.id, kept.weight, kept.cold);
+      block.successors.assign(kept.successors.begin(), kept.successors.end());
+      // The notes may have had no room for the text.
+      if (kept.text.empty()) continue;
+      for (const SourceMark& mark : kept.instructions) {
+        const std::span<const char> rest = kept.text.subspan(mark.offset);
+        block.code.push_back({positionOf(*details.functions[mark.function], mark.opline),
+                              {rest.begin(), std::ranges::find(rest, '\n')}});
+      }
     }
+  }
+
+  void addCode(const Translation& translation, dump::Translation& made) {
+    if (translation.details != nullptr) addBlocks(*translation.details, made);
     for (size_t offset = 0;
          const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
       std::istringstream text{backend::disassemble(area, area.data())};
@@ -199,12 +208,16 @@ class Snapshot {
     std::vector<uint32_t> ranking = dump::rankFunctions(dump_);
     ranking.resize(std::min(ranking.size(), kListedFunctions));
     std::set<uint32_t> listed{ranking.begin(), ranking.end()};
-    for (size_t index = 0; index < translations_.size(); ++index) {
-      dump::Translation& made = dump_.translations[index];
-      if (made.replaced || std::ranges::count(ranking, made.start.function) == 0) continue;
-      addCode(*translations_[index], made);
-      for (const dump::Inlining& call : made.inlining) {
-        if (call.refusal.empty()) listed.insert(call.callee);
+    size_t room = kListedCodeBytes;
+    for (const uint32_t function : ranking) {
+      for (size_t index = 0; index < translations_.size(); ++index) {
+        dump::Translation& made = dump_.translations[index];
+        if (made.replaced || made.start.function != function || room == 0) continue;
+        room -= std::min<size_t>(room, made.hotBytes + made.coldBytes);
+        addCode(*translations_[index], made);
+        for (const dump::Inlining& call : made.inlining) {
+          if (call.refusal.empty()) listed.insert(call.callee);
+        }
       }
     }
     Listings listings;

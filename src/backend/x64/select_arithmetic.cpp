@@ -19,10 +19,11 @@ Opcode opcodeOf(Op op) {
     SAME(Or)
     SAME(Xor)
     SAME(Shl)
-    SAME(Shr) SAME(Sar) SAME(AddChecked) SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub)
-        SAME(FMul)
+    SAME(Shr)
+    SAME(Sar)
+    SAME(AddChecked) SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
 #undef SAME
-            default : return Opcode::FDiv;
+        default : return Opcode::FDiv;
   }
 }
 

@@ -11,6 +11,10 @@
 namespace tusk::cli {
 namespace {
 
+// Unless one function is asked for, its lists are cut to these lengths.
+constexpr size_t kBriefCalls = 8;
+constexpr size_t kBriefCallers = 3;
+
 struct Options {
   Subject subject;
   std::string function;
@@ -48,6 +52,14 @@ void printLine(int indent, std::string text) {
   fmt::print("{:{}}{}\n", "", indent, text);
 }
 
+std::vector<std::string> shortened(std::vector<std::string> items, size_t limit) {
+  if (items.size() <= limit) return items;
+  const size_t others = items.size() - (limit - 1);
+  items.resize(limit - 1);
+  items.push_back(fmt::format("and {} more", others));
+  return items;
+}
+
 void printSection(const char* heading, const std::vector<std::string>& lines) {
   if (!lines.empty()) printLine(2, heading);
   for (const std::string& line : lines) printLine(4, line);
@@ -65,7 +77,7 @@ std::string describe(const dump::Time& time) {
   return fmt::format("{} ms: {}", time.total(), fmt::join(words, ", "));
 }
 
-void printFunction(const FunctionView& view, const dump::Dump& dump) {
+void printFunction(const FunctionView& view, const dump::Dump& dump, bool inFull) {
   const dump::Function& function = view.function;
   fmt::print("\n");
   printLine(0, fmt::format("{}  {}:{}", function.name, function.file, function.line));
@@ -80,21 +92,24 @@ void printFunction(const FunctionView& view, const dump::Dump& dump) {
   for (const dump::Remark& remark : function.remarks)
     (remark.kind == "guard" ? guards : causes).push_back(textOf(remark));
   if (!view.inlinedInto.empty())
-    printLine(2, fmt::format("Inlined into {}", fmt::join(view.inlinedInto, ", ")));
+    printLine(2,
+              fmt::format(
+                  "Inlined into {}",
+                  fmt::join(shortened(view.inlinedInto, inFull ? SIZE_MAX : kBriefCallers), ", ")));
   printSection("What costs speed", causes);
   printSection("Guards that fail", guards);
-  printSection("Calls", calls);
+  printSection("Calls", shortened(calls, inFull ? SIZE_MAX : kBriefCalls));
   printSection("Regions", regions);
 }
 
-void printText(const dump::Dump& dump, const std::vector<FunctionView>& chosen) {
+void printText(const dump::Dump& dump, const std::vector<FunctionView>& chosen, bool inFull) {
   if (dump.time.total() > 0) printLine(0, "Processor time " + describe(dump.time));
   if (!dump.inspected)
     printLine(0, "Set tusk.inspect=1 to see times, changes of type and inlining.");
   if (std::ranges::any_of(dump.caches, &dump::Cache::full))
     printLine(0, "The code cache is full, so nothing more is compiled; raise tusk.cache_size.");
   if (dump.translations.empty()) printLine(0, "Nothing has run often enough to be compiled.");
-  for (const FunctionView& view : chosen) printFunction(view, dump);
+  for (const FunctionView& view : chosen) printFunction(view, dump, inFull);
 }
 
 Json toJson(const dump::Time& time) {
@@ -143,7 +158,7 @@ int explain(const Options& options) {
   const dump::Dump dump = options.subject.inspect();
   const std::vector<FunctionView> chosen = choose(dump, options);
   if (!options.json) {
-    printText(dump, chosen);
+    printText(dump, chosen, !options.function.empty());
     return kSuccess;
   }
   std::vector<Json> functions;

@@ -40,6 +40,12 @@ std::string bytesOf(uint64_t bytes) {
                            : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
+// Top-level code and closures are told apart by their file.
+std::string labelOf(const dump::Function& function) {
+  if (!function.name.starts_with('{')) return function.name;
+  return function.name + " in " + function.file.substr(function.file.rfind('/') + 1);
+}
+
 class Page {
  public:
   explicit Page(const dump::Dump& dump) : dump_{dump}, views_{viewsOf(dump)} {
@@ -93,7 +99,7 @@ class Page {
       uint64_t failures = 0;
       for (const dump::Remark& remark : function.remarks) failures += remark.count;
       add(R"(<tr><td class="name"><a href="#f{}">{}</a></td>{}<td>{}</td>{}{}</tr>)", index,
-          escaped(function.name), cell(total > 0 ? percent(function.time.total(), total) : ""),
+          escaped(labelOf(function)), cell(total > 0 ? percent(function.time.total(), total) : ""),
           total > 0 ? barOf(function.time, views_[0].function.time.total(), "bar") : "",
           cell(std::to_string(views_[index].translations.size())), cell(std::to_string(failures)));
     }
@@ -137,8 +143,12 @@ class Page {
       remark.kind == "guard" ? add("<li>A guard fails: {}</li>", escaped(textOf(remark)))
                              : add(R"(<li class="warning">{}</li>)", escaped(textOf(remark)));
     }
-    for (const CallNote& call : view.calls) add("<li>{}</li>", escaped(call.text));
     add("</ul>");
+    if (!view.calls.empty()) {
+      add("<details><summary>{}</summary><ul>", counted(view.calls.size(), "call"));
+      for (const CallNote& call : view.calls) add("<li>{}</li>", escaped(call.text));
+      add("</ul></details>");
+    }
     for (const dump::Translation* translation : view.translations) addRegion(*translation);
     add("</section>");
   }
