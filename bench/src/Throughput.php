@@ -8,7 +8,7 @@ namespace Tusk\Bench;
 final class Throughput
 {
     public const PACKAGES = ['nginx', 'wrk', 'php8.2-fpm'];
-    private const ITERATIONS = 200;
+    private const ITERATIONS = 250;
     private const SECONDS_A_ROUND = 3;
 
     public function __construct(private readonly Options $options)

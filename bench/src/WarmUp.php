@@ -7,7 +7,8 @@ namespace Tusk\Bench;
 /** The CPU time that a new server loses against a warm one, without a saved profile and with one. */
 final class WarmUp
 {
-    private const ITERATIONS = 150;
+    // Enough for each application to get through retranslate-all.
+    private const ITERATIONS = 250;
 
     public function __construct(private readonly Options $options)
     {
