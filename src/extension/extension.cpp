@@ -10,6 +10,7 @@
 #include "insight/snapshot.h"
 #include "jit/attach.h"
 #include "jit/jump_start.h"
+#include "jit/restart.h"
 
 extern "C" {
 #include <ext/standard/info.h>
@@ -71,7 +72,7 @@ zend_result stopRequest(int, int) {
   if (jit::instance.enabled) jit::finishRequestWork();
   const std::string& path = jit::instance.settings.inspectFile;
   if (jit::instance.enabled && !path.empty() && !php_during_module_startup() &&
-      !insight::saveSnapshot(path))
+      !insight::saveSnapshot(path, jit::keepsOpcacheFromRestarting()))
     php_log_err(fmt::format("Tusk cannot write {}: {}", path, std::strerror(errno)).c_str());
   return SUCCESS;
 }

@@ -7,6 +7,7 @@
 #include "jit/jit.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
+#include "jit/restart.h"
 #include "jit/retranslate_all.h"
 
 extern "C" {
@@ -141,7 +142,8 @@ ZEND_FUNCTION(dump) {
   ZEND_PARSE_PARAMETERS_NONE();
   // Static, because memory_limit would skip a local's destructor.
   static std::string text;
-  text = dump::toJson(insight::takeSnapshot());
+  text = dump::toJson(
+      insight::takeSnapshot(jit::instance.enabled && jit::keepsOpcacheFromRestarting()));
   RETVAL_STRINGL(text.data(), text.size());
   std::string{}.swap(text);
 }

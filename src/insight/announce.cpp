@@ -27,10 +27,8 @@ void tellPerf(const symbols::Symbol& symbol) {
 }
 
 void announce(const Translation& translation, Progress& known) {
-  const zend_op_array* code = translation.record->code;
-  if (code == nullptr) return;
-  std::string name = "php::" + zend::nameOf(*code);
-  if (name.ends_with('}')) name += fmt::format("@{}", ZSTR_VAL(code->filename));
+  if (translation.details == nullptr) return;
+  const std::string name{translation.details->symbol.begin(), translation.details->symbol.end()};
   for (const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
     if (area.empty()) continue;
     const symbols::Symbol symbol{name, area};
@@ -50,8 +48,15 @@ void startAnnouncing(symbols::Tools wanted, std::span<const uint8_t> stubs) {
   if (tools.gdb) stubEntry.emplace(symbols::GdbEntry::forStubs({"tusk_stubs", stubs}));
 }
 
+bool isAnnouncing() { return tools.perfMap || tools.jitdump || tools.gdb; }
+
+std::string symbolOf(const zend_op_array& code) {
+  const std::string name = "php::" + zend::nameOf(code);
+  return name.ends_with('}') ? fmt::format("{}@{}", name, ZSTR_VAL(code.filename)) : name;
+}
+
 void announceNewCode() {
-  if (!tools.perfMap && !tools.jitdump && !tools.gdb) return;
+  if (!isAnnouncing()) return;
   const bool isNewProcess = std::exchange(process, getpid()) != getpid();
   if (isNewProcess) tellPerf({"tusk_stubs", stubCode});
   for (Progress* known = progress; const Database* database : databases) {

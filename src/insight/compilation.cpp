@@ -134,15 +134,18 @@ void Compilation::record(const translate::Report& report, const ir::Unit& unit,
   made->cold = placement.cold.first(code.cold.size());
   made->frameBytes = code.frameBytes;
   made->guards = countGuards(unit);
-  if (database_.isInspecting()) made->details = detailsOf(*made, report, unit, code);
+  if (database_.isInspecting() || isAnnouncing()) {
+    Details details = database_.isInspecting() ? detailsOf(*made, report, unit, code) : Details{};
+    details.symbol = keep(database_, symbolOf(request_.code));
+    made->details = keep(database_, std::array{details}).data();
+  }
   made->older = database_.newest;
   database_.newest = made;
   announceNewCode();
 }
 
-const Details* Compilation::detailsOf(const Translation& translation,
-                                      const translate::Report& report, const ir::Unit& unit,
-                                      const backend::MachineCode& code) {
+Details Compilation::detailsOf(const Translation& translation, const translate::Report& report,
+                               const ir::Unit& unit, const backend::MachineCode& code) {
   keepReadable(request_.record);
   FunctionTable functions{request_.record};
   const auto locate = [&](uint32_t origin) { return positionOf(request_, report, origin); };
@@ -165,7 +168,7 @@ const Details* Compilation::detailsOf(const Translation& translation,
   std::vector<uint32_t> microseconds;
   for (const uint64_t time : nanoseconds_) microseconds.push_back((time + 500) / 1000);
   details.phaseMicroseconds = keep(database_, microseconds);
-  return details.functions.empty() ? nullptr : keep(database_, std::array{details}).data();
+  return details.functions.empty() ? Details{} : details;
 }
 
 std::vector<PhaseTotal> phaseTotals() {

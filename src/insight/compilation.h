@@ -24,8 +24,8 @@ class Compilation {
   static inline const FunctionRecord* volatile current = nullptr;
 
  private:
-  const Details* detailsOf(const Translation& translation, const translate::Report& report,
-                           const ir::Unit& unit, const backend::MachineCode& code);
+  Details detailsOf(const Translation& translation, const translate::Report& report,
+                    const ir::Unit& unit, const backend::MachineCode& code);
 
   const translate::Request& request_;
   Database& database_;

@@ -39,8 +39,10 @@ struct BlockRecord {
   std::span<const SourceMark> instructions;  // Where in `text` each starts.
 };
 
-// What is kept of a translation only with tusk.inspect.
+// What is kept of a translation only on request: the first with tusk.symbols, the rest with
+// tusk.inspect.
 struct Details {
+  std::span<const char> symbol;  // A worker may come to announce it after opcache has restarted.
   std::span<const FunctionRecord* const> functions;
   std::span<const SourceMark> marks;
   std::span<const InlineRecord> inlining;

@@ -51,7 +51,7 @@ dump::Cache usageOf(const cache::CodeCache& cache) {
 
 class Snapshot {
  public:
-  dump::Dump take() {
+  dump::Dump take(bool withShared) {
     dump_.tuskVersion = TUSK_VERSION;
     dump_.phpVersion = PHP_VERSION;
     dump_.inspected = isInspecting();
@@ -61,6 +61,7 @@ class Snapshot {
     for (const Database* database : databases) {
       if (database == nullptr) continue;
       dump_.caches.push_back(usageOf(database->cache));
+      if (database->cache.isShared() && !withShared) continue;
       for (const Translation* translation : database->translations())
         addTranslation(*translation, *database);
       for (const Event* event : database->events()) addEvent(*event);
@@ -127,9 +128,9 @@ class Snapshot {
     made.hotBytes = translation.hot.size();
     made.coldBytes = translation.cold.size();
     made.guards = translation.guards;
-    if (const auto earlier = versions_.find({translation.site, translation.version - 1});
-        earlier != versions_.end())
-      dump_.translations[earlier->second].replaced = true;
+    const auto [latest, isFirst] = latest_.try_emplace(translation.site, index);
+    if (!isFirst && translation.site != nullptr)
+      dump_.translations[std::exchange(latest->second, index)].replaced = true;
     if (translation.details != nullptr) addDetails(*translation.details, database, made);
   }
 
@@ -238,14 +239,15 @@ class Snapshot {
   std::map<const FunctionRecord*, uint32_t> indexes_;
   std::map<const uint8_t*, Piece> pieces_;
   std::map<std::pair<const void*, uint32_t>, size_t> versions_;
+  std::map<const profile::Site*, size_t> latest_;
 };
 
 }  // namespace
 
-dump::Dump takeSnapshot() { return Snapshot{}.take(); }
+dump::Dump takeSnapshot(bool withShared) { return Snapshot{}.take(withShared); }
 
-bool saveSnapshot(const std::string& path) {
-  const std::string text = dump::toJson(takeSnapshot());
+bool saveSnapshot(const std::string& path, bool withShared) {
+  const std::string text = dump::toJson(takeSnapshot(withShared));
   std::string scratch = path + ".XXXXXX";
   const int file = mkstemp(scratch.data());
   if (file < 0) return false;

@@ -21,7 +21,8 @@ Opcode opcodeOf(Op op) {
     SAME(Shl)
     SAME(Shr)
     SAME(Sar)
-    SAME(AddChecked) SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
+    SAME(AddChecked)
+    SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
 #undef SAME
         default : return Opcode::FDiv;
   }

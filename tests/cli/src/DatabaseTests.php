@@ -45,6 +45,7 @@ final class DatabaseTests
                 $run->expect(in_array('kept', array_column($run->json()['functions'], 'name')), 'kept() is missing');
             }
         };
+        yield 'the dump and the symbols survive restarts of opcache' => $this->survivesRestarts(...);
         yield 'the stubs and the manual have every function and setting' => $this->isDescribed(...);
     }
 
@@ -56,6 +57,15 @@ final class DatabaseTests
         $script = $desk->write('a.php', file_get_contents($desk->fixture('planted.php')) . $ending);
         $run = $desk->php('-d', 'output_buffering=1', $script);
         return [$run, ...$run->json()];
+    }
+
+    private function survivesRestarts(Desk $desk): void
+    {
+        // Opcache then stores no script that is as new as the page, which so is the last to hear.
+        $desk->loadTusk('tusk.inspect=1', 'tusk.symbols=gdb', 'opcache.file_update_protection=3600');
+        touch($desk->fixture('planted.php'), time() - 7200);
+        $run = $desk->start(["$desk->php-cgi", '-q', '-T', '4', $desk->fixture('restarts.php')])->finish();
+        $run->expectEnd(0)->expectEqual($desk->read('seen'), 'no yes no yes no yes no yes ');
     }
 
     private function isDescribed(Desk $desk): void
