@@ -137,6 +137,18 @@ bool receivesCallable(const Env& env) {
              0;
 }
 
+// The handler goes by the argument count, and runs all RECV_INITs in a row. So it would evaluate
+// a default such as `new Logger` again, which the interpreter or an earlier handler has set.
+bool mayRepeatDefault(Env& env) {
+  if (env.op->opcode != ZEND_RECV_INIT) return false;
+  env.state.loadTag(env.b, env.slot(zend::resultOf(*env.op)));
+  if (env.slot(zend::resultOf(*env.op)).value.type.is(types::Undef)) return false;
+  for (const zend_op* op = env.op; op->opcode == ZEND_RECV_INIT; ++op) {
+    if (Z_TYPE_P(zend::op2(*op).literal) == IS_CONSTANT_AST) return true;
+  }
+  return false;
+}
+
 void count(Env& env, uint64_t* counters, int64_t step) {
   Instr* counter = env.b.pointer(counters + env.op->opcode);
   env.b.store(counter, 0, alias::Volatile,
@@ -231,6 +243,7 @@ const void* handlerFunction(const Env& env) {
 void interpret(Env& env) {
   const zend_op& op = *env.op;
   if (!env.b.reachable()) return;
+  if (mayRepeatDefault(env)) return leaveToInterpreter(env);
   if (OplineCounts* counts = env.request.options.counts) {
     count(env, counts->native, -1);
     count(env, counts->interpreted, 1);
