@@ -22,6 +22,9 @@ using saved_profile::Target;
 
 // Each wait for missing names is twice as long as the last.
 constexpr uint8_t kWaitLimit = 7;
+// A site that the earlier process did not need is mostly entered only until its callers have been
+// compiled, and have inlined it.
+constexpr int32_t kIdleCountdown = 10000;
 // Callees past these limits would not be inlined, so a compile needs no profile of them.
 constexpr size_t kCalleeDepthLimit = 7;
 constexpr size_t kCalleeSizeLimit = 160;
@@ -150,7 +153,9 @@ void matchSavedProfile(FunctionRecord& record) {
   for (Site& site : record.sites()) {
     const auto saved = savedSites.find(profile::savedKeyOf(site));
     const bool wasOptimized = saved != savedSites.end();
-    site.countdown = wasOptimized ? 1 : site.countdown + instance.settings.optimizeThreshold;
+    site.countdown = wasOptimized ? 1
+                                  : std::max(site.countdown + instance.settings.optimizeThreshold,
+                                             kIdleCountdown);
     site.hoistingFailed = wasOptimized && saved->second.hoistingFailed;
     site.waits = 0;
   }

@@ -37,8 +37,8 @@ bool hasOpData(const zend_op& op) {
   }
 }
 
-const zend_op* jumpTargetOf(const zend_op& op) {
-  if (isSmartBranch(op)) return jumpTargetOf((&op)[1]);
+// Inlined, since loopRangesOf() asks for each opline that PHP compiles.
+[[gnu::always_inline]] static inline const zend_op* jumpOperandOf(const zend_op& op) {
   switch (op.opcode) {
     case ZEND_JMP:
     case ZEND_FAST_CALL:
@@ -67,6 +67,10 @@ const zend_op* jumpTargetOf(const zend_op& op) {
     default:
       return nullptr;
   }
+}
+
+const zend_op* jumpTargetOf(const zend_op& op) {
+  return jumpOperandOf((&op)[isSmartBranch(op) ? 1 : 0]);
 }
 
 bool fallsThrough(const zend_op& op) {
@@ -271,9 +275,10 @@ bool keepsOp1(const zend_op& op) {
 
 std::vector<LoopRange> loopRangesOf(const zend_op_array& code) {
   std::vector<LoopRange> loops;
-  for (const zend_op* op = code.opcodes; op < code.opcodes + code.last; op = nextOf(*op)) {
-    const zend_op* first = jumpTargetOf(*op);
-    if (first == nullptr || first > op) continue;
+  for (const zend_op& jump : std::span{code.opcodes, code.last}) {
+    const zend_op* first = jumpOperandOf(jump);
+    if (first == nullptr || first > &jump) continue;
+    const zend_op* op = &jump > code.opcodes && isSmartBranch((&jump)[-1]) ? &jump - 1 : &jump;
     const zend_op* entry =
         first > code.opcodes && first[-1].opcode == ZEND_JMP ? jumpTargetOf(first[-1]) : first;
     const auto indexOf = [&](const zend_op* opline) {
