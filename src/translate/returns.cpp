@@ -16,19 +16,31 @@ Value loadLocal(Env& env, uint32_t number) {
   return slot.value;
 }
 
-// Takes the returned value, and returns it with what that leaves to release before the locals.
-std::pair<Value, Drop> takeResult(Env& env, const Input& input, bool isUsed) {
+struct Result {
+  Value value;
+  bool mayHaveThrown = false;
+};
+
+// Takes the returned value, or drops it. Any destructor that this runs still sees the frame.
+Result takeResult(Env& env, const Input& input, bool isUsed) {
   const Value null = makeValue(env.b, types::Null);
-  if (!isUsed) return {null, discard(env, input)};
+  if (!isUsed) {
+    const Drop drop = discard(env, input);
+    env.releaseOne(drop, ExitKind::Stay);
+    return {null, drop.value.mayHaveDestructor()};
+  }
   const bool moves = input.operand.isLocal() && !input.outer.type.mayBe(types::Reference) &&
                      input.value.mayBeCounted();
-  if (!moves) return {take(env, input), {null}};
+  if (!moves) return {take(env, input)};
   // The engine moves a local's value out, and tells the collector as if it had released it.
-  retain(env.b, input.value);
-  Slot& slot = env.slot(input.operand);
-  slot.value = null;
+  if (input.value.mayHaveDestructor()) {
+    retain(env.b, input.value);
+    env.releaseOne({input.value, ir::RootCheck::Direct}, ExitKind::Stay);
+  }
+  if (env.code().last_var > kReleasedInLineLimit) env.setSlot(input.operand.offset, null);
+  env.slot(input.operand).value = null;
   env.changed();
-  return {input.value, {input.value, ir::RootCheck::Direct}};
+  return {input.value, input.value.mayHaveDestructor()};
 }
 
 void returnInline(Env& env, const Input& input) {
@@ -36,16 +48,8 @@ void returnInline(Env& env, const Input& input) {
   const Activation& caller = *env.activation->caller;
   const zend_op& call = *env.state.stack[caller.depth].opline;
   const Operand result = zend::resultOf(call);
-  // Such a value's destructor sees the callee's frame.
-  if (!result.isSlot() && input.operand.isTemporary()) {
-    env.releaseOne(discard(env, input), ExitKind::Stay);
-  }
-  const bool wasReleased =
-      !result.isSlot() && input.operand.isTemporary() && input.outer.mayHaveDestructor();
-  const auto [value, first] =
-      result.isSlot() ? takeResult(env, input, true) : std::pair<Value, Drop>{};
+  const auto [value, mayHaveThrown] = takeResult(env, input, result.isSlot());
   std::vector<Drop> drops;
-  if (result.isSlot()) drops.push_back(first);
   for (uint32_t local = 0; local < frame.locals; ++local) {
     drops.push_back({loadLocal(env, local), ir::RootCheck::ThroughReference});
   }
@@ -56,7 +60,7 @@ void returnInline(Env& env, const Input& input) {
   env.state.pop();
   env.changed();
   if (result.isSlot()) env.setResult(value);
-  env.release(drops, wasReleased);
+  env.release(drops, mayHaveThrown);
   env.suspend(callee->returns);
   env.activation = callee;
   env.op = own;
@@ -89,15 +93,9 @@ bool mayKeepNamedArguments(const zend_op_array& code) {
 
 void returnToCaller(Env& env, const Input& input, bool isUsed) {
   ir::Builder& b = env.b;
-  const bool isLarge = env.code().last_var > kReleasedInLineLimit;
-  const auto [value, first] = isLarge && isUsed
-                                  ? std::pair{take(env, input), Drop{makeValue(b, types::Null)}}
-                                  : takeResult(env, input, isUsed);
-  bool mayHaveThrown = first.value.mayHaveDestructor();
-  if (!isUsed) env.releaseOne(first, ExitKind::Stay);
-  if (isLarge) env.state.flush(b);
+  auto [value, mayHaveThrown] = takeResult(env, input, isUsed);
+  if (env.code().last_var > kReleasedInLineLimit) env.state.flush(b);
   env.running().phase = StackEntry::Phase::Leaving;
-  if (isUsed) env.releaseOne(first, ExitKind::Stay);
   releaseLocals(env, mayHaveThrown);
 
   // Without extra arguments, only code that the frame has called can have set these flags.

@@ -67,3 +67,17 @@ class Guarded { public $value = 1; public function __get($name) { return 0; } }
 probe([
     'printing a new object' => function ($n) { $sameSize = str_repeat("\xff", 47 + $n); $sameSize = null; return new Guarded(); },
 ], [0]);
+
+// Returning a local may start the cycle collector, whose destructors see the returning function.
+class Litter { public $link; public function __destruct() { echo implode(' ', array_column(debug_backtrace(), 'function')), "\n"; } }
+function hand_back($value) { return $value; }
+function make_and_hand_back() { return count(hand_back([new stdClass()])); }
+for ($turn = 0; $turn < 60; $turn++) {
+    if ($turn % 10 === 9) {
+        $cycle = new Litter();
+        $cycle->link = $cycle;
+        unset($cycle);
+        while (gc_status()['roots'] < gc_status()['threshold'] - 1) { $cycle = []; $cycle[0] = &$cycle; unset($cycle); }
+    }
+    make_and_hand_back();
+}
