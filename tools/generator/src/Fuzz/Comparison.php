@@ -7,6 +7,8 @@ namespace Tusk\Generator\Fuzz;
 /** The interpreter and the subject in one configuration. */
 final class Comparison
 {
+    private const TRAINING_SECONDS = 10.0;
+
     public readonly Engine $reference;
     public readonly Engine $subject;
     private int $files = 0;
@@ -20,7 +22,28 @@ final class Comparison
         $limits = [$configuration->requests, $options->memoryCapMegabytes];
         $this->reference = new Engine($configuration->referenceCommand(), "$directory/reference", ...$limits);
         $command = [...$configuration->subjectCommand(), "-dtusk.log=$directory/tusk.log"];
+        if ($configuration->startsFromProfile) {
+            $command[] = "-dtusk.profile=$directory/profile";
+        }
         $this->subject = new Engine($command, "$directory/subject", ...$limits);
+    }
+
+    /**
+     * Saves a profile of the programs for the subject to start from. Equal functions of different programs
+     * share an entry, so parts of it mislead.
+     *
+     * @param array<string> $programs
+     */
+    public function train(array $programs): void
+    {
+        $profile = "$this->directory/profile";
+        file_put_contents($profile, "tusk-profile 1 php {$this->configuration->version}\nend\n");
+        foreach ([...$programs, '<?php Tusk\save_profile(' . var_export($profile, true) . ');'] as $code) {
+            $this->subject->run($this->write($code), self::TRAINING_SECONDS);
+        }
+        $this->finish();
+        // A profile knows closures and top-level code by their file's name.
+        $this->files = 0;
     }
 
     /** Writes a program under a name that opcache has not seen. */

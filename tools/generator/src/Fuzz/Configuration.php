@@ -29,6 +29,7 @@ final class Configuration
     public readonly string $mode;
     /** A second request starts in compiled code, with every name unbound again. */
     public readonly int $requests;
+    public readonly bool $startsFromProfile;
     /** @var list<string> */
     private readonly array $interpreted;
 
@@ -38,6 +39,7 @@ final class Configuration
         $this->opcache = $options->opcache[intdiv($batch, count($options->versions)) % count($options->opcache)];
         $this->mode = $options->modes[$batch % count($options->modes)];
         $this->requests = $this->opcache && $batch % 3 === 0 ? 2 : 1;
+        $this->startsFromProfile = $this->opcache && $batch % 5 === 2 && $options->subject === Subject::Tusk;
         $this->interpreted = $options->file === null ? $options->shapeOf($batch)->interpretedFunctions() : [];
     }
 
@@ -82,6 +84,7 @@ final class Configuration
                 ...str_replace('SEED', (string) ($this->batch + 1), self::MODES[$this->mode]),
                 // What is compiled must not depend on the machine's speed.
                 'tusk.compile_budget=0',
+                'tusk.retranslate_after=' . ($this->batch % 5 === 4 ? 1 + $this->batch % 13 : 0),
                 'tusk.exclude="' . implode(',', $this->interpreted) . '"',
             ],
             Subject::TracingJit => self::EAGER_TRACING_JIT,

@@ -59,6 +59,9 @@ final class Worker
     private function runBatch(Configuration $configuration, array $programs): void
     {
         $comparison = new Comparison($configuration, $this->options, $this->directory);
+        if ($configuration->startsFromProfile) {
+            $comparison->train($programs);
+        }
         $failures = [];
         $passed = $this->tally->passed;
         foreach ($programs as $name => $code) {
