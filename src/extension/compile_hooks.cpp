@@ -5,6 +5,7 @@
 #include "insight/observer.h"
 #include "jit/attach.h"
 #include "jit/restart.h"
+#include "runtime/shadowing.h"
 
 namespace tusk::extension {
 namespace {
@@ -44,6 +45,18 @@ void attachClass(zend_class_entry& ce) {
 #endif
 }
 
+// The counts are those of the engine's tables before the script was compiled.
+void attachScript(zend_op_array& script, uint32_t functions, uint32_t classes) {
+  jit::attachUncached(script);
+  // The main script may spend its time in built-ins, and never get hot itself.
+  if (EG(current_execute_data) == nullptr && profile::recordOf(script) != nullptr)
+    insight::keepReadable(*profile::recordOf(script));
+  forNewest<zend_function>(*CG(function_table),
+                           zend_hash_num_elements(CG(function_table)) - functions, attachFunction);
+  forNewest<zend_class_entry>(*CG(class_table), zend_hash_num_elements(CG(class_table)) - classes,
+                              attachClass);
+}
+
 template <typename Compile>
 zend_op_array* compileAndAttach(Compile compile) {
   const uint32_t functions = zend_hash_num_elements(CG(function_table));
@@ -51,15 +64,8 @@ zend_op_array* compileAndAttach(Compile compile) {
   zend_op_array* script = compile();
   jit::noticeScript(script);
   // Opcache takes the count away from what it stores.
-  if (script == nullptr || script->refcount == nullptr) return script;
-  jit::attachUncached(*script);
-  // The main script may spend its time in built-ins, and never get hot itself.
-  if (EG(current_execute_data) == nullptr && profile::recordOf(*script) != nullptr)
-    insight::keepReadable(*profile::recordOf(*script));
-  forNewest<zend_function>(*CG(function_table),
-                           zend_hash_num_elements(CG(function_table)) - functions, attachFunction);
-  forNewest<zend_class_entry>(*CG(class_table), zend_hash_num_elements(CG(class_table)) - classes,
-                              attachClass);
+  if (script != nullptr && script->refcount != nullptr) attachScript(*script, functions, classes);
+  if (!jit::isOutsider()) runtime::bindSitesIfShadowed(jit::instance.shared->keys.words);
   return script;
 }
 

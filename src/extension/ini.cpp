@@ -135,6 +135,8 @@ jit::Settings readSettings() {
   settings.threshold = static_cast<int32_t>(readNumber("tusk.threshold", 1, kCountLimit));
   settings.optimizeThreshold =
       static_cast<int32_t>(readNumber("tusk.optimize_threshold", 1, kCountLimit));
+  settings.paced = cfg_get_entry(ZEND_STRL("tusk.threshold")) == nullptr &&
+                   cfg_get_entry(ZEND_STRL("tusk.optimize_threshold")) == nullptr;
   settings.cacheSize = readCacheSize();
   settings.compileBudget = readNumber("tusk.compile_budget", 0, kCountLimit);
   if (std::string_view{sapi_module.name} == "cli") settings.compileBudget = 0;

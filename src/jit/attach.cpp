@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "jit/jump_start.h"
+#include "jit/pacing.h"
 #include "jit/restart.h"
 #include "jit/stubs.h"
+#include "runtime/shadowing.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -84,6 +86,7 @@ void reset(FunctionRecord& record) {
     site.versions = 0;
     site.hoistingFailed = false;
     site.isIdle = false;
+    startWindow(site);
     std::atomic_thread_fence(std::memory_order_release);
     if (site.hooked) record.oplines[site.opline].handler = siteHandler(number);
     ++number;
@@ -100,6 +103,7 @@ void unpatch(const FunctionRecord& record) {
 }
 
 void attach(zend_op_array& code, Store& store) {
+  runtime::noteCompiledFunction(code);
   if (isPatched(code)) {
     adoptCopy(code);
     return;

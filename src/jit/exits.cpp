@@ -62,10 +62,11 @@ uint64_t onExit(SyncPoint point) {
   return leave(point, ExitToken::from(point.token()));
 }
 
-uint64_t leaveThrowing(const SyncPoint& point, const zend_op* thrower) {
+uint64_t leaveThrowing(const SyncPoint& point, runtime::LazySync& sync) {
+  sync.keep();
   ExitToken token = ExitToken::from(point.token());
   token.kind = ExitKind::Throw;
-  EG(current_execute_data)->opline = thrower;
+  EG(current_execute_data)->opline = sync.opline();
   return leave(point, token);
 }
 
@@ -74,20 +75,20 @@ uint64_t finishSlowPath(const SyncPoint& point, runtime::LazySync& sync) {
     return kGoOn;
   }
   if (EG(exception) != nullptr && ExitToken::from(point.token()).kind == ExitKind::ThrowIfRaised) {
-    return leaveThrowing(point, sync.opline());
+    return leaveThrowing(point, sync);
   }
   sync.takeBack();
   return kGoOn;
 }
 
 uint64_t onRelease(SyncPoint point, void* counted) {
-  runtime::LazySync sync = TUSK_LAZY_SYNC(point);
+  runtime::LazySync sync{point};
   runtime::finishRelease(static_cast<zend_refcounted*>(counted), sync);
   return finishSlowPath(point, sync);
 }
 
 uint64_t onSlowCall(SyncPoint point) {
-  runtime::LazySync sync = TUSK_LAZY_SYNC(point);
+  runtime::LazySync sync{point};
   sync.makeVisible();
   reinterpret_cast<void (*)(uint64_t)>(point.immediate())(point.argument(0));
   return finishSlowPath(point, sync);
@@ -102,21 +103,20 @@ void abandon(zend_execute_data& frame, const zend_op& op) {
 }
 
 uint64_t onResolve(SyncPoint point) {
-  ExitToken token = ExitToken::from(point.token());
-  const bool mayRunCode = token.kind == ExitKind::ThrowIfRaised;
-  runtime::LazySync sync = TUSK_LAZY_SYNC(point);
-  if (mayRunCode) sync.makeVisible();
+  runtime::LazySync sync{point};
   const auto argument = [&](int index) {
     return reinterpret_cast<const void*>(point.argument(index));
   };
-  const void* value =
-      reinterpret_cast<runtime::Resolver>(point.argument(0))(argument(1), argument(2), argument(3));
-  if (mayRunCode && EG(exception) != nullptr) {
+  const void* value = reinterpret_cast<runtime::Resolver>(point.argument(0))(
+      sync, argument(1), argument(2), argument(3));
+  if (sync.isVisible() && EG(exception) != nullptr) {
     abandon(*EG(current_execute_data), *sync.opline());
-    return leaveThrowing(point, sync.opline());
+    return leaveThrowing(point, sync);
   }
   if (value == nullptr) {
     sync.makeVisible();
+    sync.keep();
+    ExitToken token = ExitToken::from(point.token());
     token.kind = ExitKind::Resume;
     return leave(point, token);
   }
@@ -126,7 +126,10 @@ uint64_t onResolve(SyncPoint point) {
   return kGoOn;
 }
 
-Continuation halt() { return {zend_get_halt_op(), zend_get_halt_op()->handler}; }
+Continuation halt() {
+  static const zend_op* const op = zend_get_halt_op();
+  return {op, op->handler};
+}
 
 }  // namespace
 

@@ -8,10 +8,12 @@
 #include "jit/exits.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
+#include "jit/pacing.h"
 #include "jit/restart.h"
 #include "jit/retranslate_all.h"
 #include "jit/stubs.h"
 #include "runtime/release.h"
+#include "runtime/shadowing.h"
 
 namespace tusk::jit {
 namespace {
@@ -52,17 +54,20 @@ bool isWithinBudget() {
 void start(const Settings& settings) {
   instance.settings = settings;
   const size_t size = 2 * (settings.cacheSize + cache::kHugePageSize) + kStubBytes +
-                      runtime::kRequestTableBytes + runtime::kClassCacheBytes;
+                      runtime::kRequestTableBytes +
+                      runtime::kClassCacheBytes + runtime::kShadowBytes;
   cache::AddressSpace space{&executor_globals, size};
   instance.shared = makeStore(space, settings.cacheSize, Sharing::WithForks);
   instance.uncached = makeStore(space, settings.cacheSize, Sharing::Private);
   runtime::mapRequestTables(space);
+  runtime::mapShadowFlags(space);
   uint8_t* address = space.map(kStubBytes, Sharing::Private, true).data();
   const backend::StubCode stubs = backend::generateStubs(address, syncHandlers());
   cache::writeCode(address, stubs.bytes);
   instance.stubs = stubs.stubs;
   insight::startAnnouncing(settings.symbols, {address, stubs.bytes.size()});
   prepareStubs();
+  startPacing();
   prepareForRestarts();
   prepareRetranslation();
   runtime::hookCycleCollector();
@@ -71,6 +76,7 @@ void start(const Settings& settings) {
 
 void beginRequest() {
   request = {Clock::now(), instance.counters.entries, instance.counters.compileNanoseconds};
+  countRequest();
   reclaimAfterRestart();
   insight::announceNewCode();
   insight::startSampling();

@@ -28,6 +28,7 @@ struct Store {
   Totals totals;
 
   // These serve the shared store only.
+  std::atomic<uint32_t> requests;
   std::atomic<int64_t> opcacheRestarts;
   std::atomic<uint32_t> epoch;  // How often Tusk has started afresh after one.
   std::atomic<bool> draining;   // The code of an earlier epoch may still be running.

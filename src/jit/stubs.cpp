@@ -63,7 +63,9 @@ void tusk_entered();
 }
 
 [[gnu::used]] backend::WordPair tusk_on_leave(zend_execute_data* frame, const void* returnAddress) {
-  if (returnAddress == addressOf(tusk_entered)) return {0, runtime::kTagInterpret};
+  if (returnAddress == addressOf(tusk_entered) ||
+      (ZEND_CALL_INFO(frame) & ZEND_CALL_GENERATOR) != 0)
+    return {0, runtime::kTagInterpret};
   return runtime::finishInInterpreter(frame);
 }
 }
@@ -184,6 +186,7 @@ tusk_leave:
 void prepareStubs() {
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
   tusk_current_frame = &EG(current_execute_data);
+  profile::enterStub = addressOf(tusk_enter);
   tusk_entry_count = &instance.counters.entries;
   zend_op nothing{};
   zend_vm_set_opcode_handler(&nothing);

@@ -6,6 +6,7 @@
 #include "jit/compile.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
+#include "jit/pacing.h"
 #include "jit/restart.h"
 #include "jit/stubs.h"
 #include "profile/recorder.h"
@@ -148,6 +149,10 @@ FunctionProfile* makeProfile(FunctionRecord& record, const zend_op_array& code) 
 
 void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
+  if (record.profile == nullptr && !isWorthCompiling(site)) {
+    site.countdown = instance.settings.threshold;
+    return startWindow(site);
+  }
   const Lease lease = leaseFor(record);
   if (!lease) {
     site.countdown = kPatience;

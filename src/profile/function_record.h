@@ -24,10 +24,13 @@ struct Site {
   FunctionRecord* record;
   Kind kind;
   uint8_t versions;  // Optimised translations made for it.
-  bool hooked;       // An entry is not, if a loop starts at the same opline.
-  bool hoistingFailed;
-  bool isIdle;    // The census found its code unused, mostly because all callers inline it.
+  bool hooked : 1; // An entry is not, if a loop starts at the same opline.
+  bool hoistingFailed : 1;
+  bool isIdle : 1;    // The census found its code unused, mostly because all callers inline it.
   uint8_t waits;  // For the names in a saved profile.
+  // When the first countdown began, in wrapping requests and milliseconds.
+  uint16_t sinceRequest;
+  uint16_t sinceMillisecond;
 };
 
 // A source key of live translations. Compiled code jumps through `code` once it is set.
@@ -64,6 +67,9 @@ struct FunctionRecord {
     return !cache->isShared() || other.cache->isShared();
   }
 };
+
+// The Site::target that runs the site's code.
+inline const void* enterStub = nullptr;
 
 // Tusk's index in zend_op_array::reserved.
 inline int recordSlot = 0;

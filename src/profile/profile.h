@@ -88,6 +88,7 @@ struct OplineProfile {
   uint8_t misses;    // How often a guard failed here for a cause that the types do not show.
   bool sawUsedResult : 1;  // For a return.
   bool sawUnusedResult : 1;
+  bool sawUndeclared : 1;  // A property that is dynamic, magic, hooked or a built-in class's own.
   Targets* targets;
 
   const Targets& targetsOrNone() const;

@@ -135,7 +135,7 @@ void peekProperty(zend_execute_data& frame, const zval& object, const zval* name
   const zend_property_info* property =
       zend::findProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
   if (property == nullptr) {
-    profile.misses = UINT8_MAX;
+    profile.sawUndeclared = true;
   } else {
     profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));
   }

@@ -243,13 +243,23 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   return EG(exception) != nullptr ? 1 : 0;
 }
 
+void runUntilHalt(zend_execute_data* frame, const void* code) {
+  if (static_cast<uint32_t>(tusk_call_compiled(frame, code).second) == kTagHalt) return;
+  stopUnwinding();
+  execute_ex(EG(current_execute_data));
+}
+
 uintptr_t runBuiltin(zend_execute_data* call, zval* result) {
+  return runHandler(call, result, call->func->internal_function.handler);
+}
+
+uintptr_t runHandler(zend_execute_data* call, zval* result, zif_handler handler) {
   zend_execute_data* caller = call->prev_execute_data;
   zval unused;
   zval* target = result != nullptr ? result : &unused;
   ZVAL_NULL(target);
   EG(current_execute_data) = call;
-  call->func->internal_function.handler(call, target);
+  handler(call, target);
   zend::serveInterruptInBuiltin(call);
   EG(current_execute_data) = caller;
   zend_vm_stack_free_args(call);

@@ -16,6 +16,10 @@ inline void** runTimeCacheOf(zend_op_array& code) {
   return static_cast<void**>(RUN_TIME_CACHE(&code));
 }
 
+inline void*& cacheSlot(zend_function& function, uint32_t offset) {
+  return runTimeCacheOf(function.op_array)[offset / sizeof(void*)];
+}
+
 // Runs one opline in the engine's handler function, and returns the opline that it chose next.
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler);
 // Makes `op` the place where the current frame goes on.
@@ -45,6 +49,11 @@ void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag);
 // caller can go on; otherwise the current frame's opline says where the interpreter does.
 uintptr_t runCall(zend_execute_data* call, zval* result);
 uintptr_t runBuiltin(zend_execute_data* call, zval* result);
+// As runBuiltin(), with a stand-in for the built-in's own handler.
+uintptr_t runHandler(zend_execute_data* call, zval* result, zif_handler handler);
+
+// Runs a generator's frame until it suspends or ends, beginning in this code.
+void runUntilHalt(zend_execute_data* frame, const void* code);
 
 void clearMissingParameters(zend_execute_data* call);
 void collectVariadic(zend_execute_data* frame);

@@ -34,9 +34,11 @@ void writeBack(const backend::SyncPoint& point) {
 }
 
 void LazySync::makeVisible() {
-  if (visible_) return;
-  visible_ = true;
-  for (int i = 0, count = point_.storeCount(); i < count; ++i) {
+  if (isVisible()) return;
+  const size_t count = point_.storeCount();
+  // Not emalloc, which could hit the memory limit before the state is visible.
+  undo_ = count <= usualUndo_.size() ? usualUndo_.data() : new uint64_t[count];
+  for (int i = 0; std::cmp_less(i, count); ++i) {
     const backend::SyncPoint::Store store = point_.store(i);
     undo_[i] = exchange(store, store.value);
   }
@@ -44,10 +46,15 @@ void LazySync::makeVisible() {
   if (EG(current_execute_data) != nullptr) opline_ = EG(current_execute_data)->opline;
 }
 
+void LazySync::keep() {
+  if (undo_ != usualUndo_.data()) delete[] undo_;
+  undo_ = nullptr;
+}
+
 void LazySync::takeBack() {
-  if (!visible_) return;
-  visible_ = false;
+  if (!isVisible()) return;
   for (int i = point_.storeCount(); i-- > 0;) exchange(point_.store(i), undo_[i]);
+  keep();
   // Compiled code goes on using these values. If their other owners have let go meanwhile, they
   // are kept until the request ends.
   forEachRetained(point_, [](zend_refcounted* counted) {

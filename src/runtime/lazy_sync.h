@@ -1,7 +1,6 @@
 #pragma once
 
-#include <alloca.h>
-
+#include <array>
 #include <cstdint>
 
 #include "backend/sync_point.h"
@@ -16,25 +15,23 @@ void writeBack(const backend::SyncPoint& point);
 // destructor, since the engine may leave by longjmp.
 class LazySync {
  public:
-  // `undo` has room for a word for each of the point's stores.
-  LazySync(const backend::SyncPoint& point, uint64_t* undo) : point_{point}, undo_{undo} {}
+  explicit LazySync(const backend::SyncPoint& point) : point_{point} {}
 
-  bool isVisible() const { return visible_; }
+  bool isVisible() const { return undo_ != nullptr; }
   void makeVisible();
   // The current opline as it was made visible, before anything could throw.
   const zend_op* opline() const { return opline_; }
   // Leaves memory as compiled code believes it to be.
   void takeBack();
 
+  // For when compiled code will not go on.
+  void keep();
+
  private:
   const backend::SyncPoint& point_;
-  uint64_t* undo_;
+  uint64_t* undo_ = nullptr;  // What each store has replaced.
   const zend_op* opline_ = nullptr;
-  bool visible_ = false;
+  std::array<uint64_t, 24> usualUndo_;
 };
-
-// A macro, because the room must be in the caller's own frame.
-#define TUSK_LAZY_SYNC(point) \
-  ::tusk::runtime::LazySync { point, static_cast<uint64_t*>(alloca((point).storeCount() * 8)) }
 
 }  // namespace tusk::runtime

@@ -7,21 +7,65 @@
 namespace tusk::runtime {
 namespace {
 
-zend_function* functionNamed(const zval& lowercaseName) {
-  return static_cast<zend_function*>(zend_hash_find_ptr(EG(function_table), Z_STR(lowercaseName)));
+// `name` is followed by its lowercase form.
+zend_class_entry* peekClass(const zval* name) {
+  zend_string* written = Z_STR(name[0]);
+  zend_class_entry* cached = ZSTR_HAS_CE_CACHE(written) && ZSTR_VALID_CE_CACHE(written)
+                                 ? ZSTR_GET_CE_CACHE(written)
+                                 : nullptr;
+  return cached != nullptr ? cached
+                           : const_cast<zend_class_entry*>(zend::findLoadedClass(Z_STR(name[1])));
 }
 
-void*& cacheSlot(zend_function& caller, uint32_t offset) {
-  return runTimeCacheOf(caller.op_array)[offset / sizeof(void*)];
-}
-
-zend_class_entry* fetchClass(const zval* name) {
+zend_class_entry* fetchClass(LazySync& sync, const zval* name) {
+  if (zend_class_entry* loaded = peekClass(name)) return loaded;
+  sync.makeVisible();
   return zend_fetch_class_by_name(Z_STR(name[0]), Z_STR(name[1]),
                                   ZEND_FETCH_CLASS_DEFAULT | ZEND_FETCH_CLASS_EXCEPTION);
 }
 
+bool hasEvaluatedConstants(zend::Class ce) {
+  if ((ce->ce_flags & ZEND_ACC_CONSTANTS_UPDATED) != 0) return true;
+  const auto* own =
+      ZEND_MAP_PTR(ce->mutable_data) != nullptr
+          ? static_cast<const zend_class_mutable_data*>(ZEND_MAP_PTR_GET_IMM(ce->mutable_data))
+          : nullptr;
+  return own != nullptr && (own->ce_flags & ZEND_ACC_CONSTANTS_UPDATED) != 0;
+}
+
+bool evaluateConstants(LazySync& sync, zend_class_entry* ce) {
+  if (hasEvaluatedConstants(ce)) return true;
+  sync.makeVisible();
+  return zend_update_class_constants(ce) == SUCCESS;
+}
+
+const zend_class_constant* findQuietConstant(zend_class_entry* ce, zend_string* name) {
+  if ((ce->ce_flags & ZEND_ACC_TRAIT) != 0) return nullptr;
+  const auto* constant =
+      static_cast<const zend_class_constant*>(zend_hash_find_ptr(CE_CONSTANTS_TABLE(ce), name));
+  return constant != nullptr && !zend::isDeprecated(*constant) ? constant : nullptr;
+}
+
+bool isReady(zend::Class ce, const zend_class_constant& constant) {
+  return Z_TYPE(constant.value) != IS_CONSTANT_AST && (ce->ce_flags & ZEND_ACC_ENUM) == 0;
+}
+
+zval* staticValueOf(zend_class_entry* ce, const zend_property_info& property) {
+  if (CE_STATIC_MEMBERS(ce) == nullptr) zend_class_init_statics(ce);
+  zval* value = CE_STATIC_MEMBERS(ce) + property.offset;
+  ZVAL_DEINDIRECT(value);
+  return value;
+}
+
+uintptr_t answerForRequest(ClassCacheEntry& entry, zend::Class ce, zend::Class scope,
+                           const zval* value) {
+  remember(entry, ce, scope, reinterpret_cast<uintptr_t>(value), false);
+  return reinterpret_cast<uintptr_t>(value);
+}
+
 // Lets the engine's handler do what a first use needs, and drops the result.
-bool runForEffect(const zend_op* op, const void* handler) {
+bool runForEffect(LazySync& sync, const zend_op* op, const void* handler) {
+  sync.makeVisible();
   zend_execute_data* frame = EG(current_execute_data);
   interpretOne(frame, op, handler);
   if (EG(exception) != nullptr) return false;
@@ -51,61 +95,38 @@ const zend_property_info* findStandardProperty(zend::Class ce, zend::Class scope
 
 }  // namespace
 
-const void* findFunction(zend_string* lowercaseName, const zend_function* expected) {
+const void* findFunction(LazySync&, zend_string* lowercaseName, const zend_function* expected) {
   return zend_hash_find_ptr(EG(function_table), lowercaseName) == expected ? expected : nullptr;
 }
 
-const void* bindNamespacedCall(const zend_op* op, zend_function* caller,
-                               const zend_function* expected) {
-  void*& bound = cacheSlot(*caller, op->result.num);
-  if (bound == nullptr) {
-    const zval* names = zend::op2(*op).literal;
-    zend_function* function = functionNamed(names[1]);
-    if (function == nullptr) function = functionNamed(names[2]);
-    if (function == nullptr) return nullptr;
-    if (function->type == ZEND_USER_FUNCTION) runTimeCacheOf(function->op_array);
-    bound = function;
+const void* findLoadedClass(LazySync&, const zval* name, zend::Class expected) {
+  return peekClass(name) == expected ? expected : nullptr;
+}
+
+const void* loadClass(LazySync& sync, const zval* name, zend::Class expected) {
+  return fetchClass(sync, name) == expected ? expected : nullptr;
+}
+
+const void* prepareClass(LazySync& sync, zend_class_entry* ce) {
+  return evaluateConstants(sync, ce) ? CE_DEFAULT_PROPERTIES_TABLE(ce) + 1 : nullptr;
+}
+
+const void* findClassConstant(LazySync& sync, const zend_op* op, const void* handler,
+                              zend_class_entry* ce) {
+  if (ce == nullptr) ce = fetchClass(sync, zend::op1(*op).literal);
+  const zend_class_constant* constant =
+      ce != nullptr ? findQuietConstant(ce, Z_STR_P(zend::op2(*op).literal)) : nullptr;
+  if (constant == nullptr) return nullptr;
+  if ((ZEND_CLASS_CONST_FLAGS(constant) & ZEND_ACC_PUBLIC) == 0) {
+    sync.makeVisible();
+    if (!zend::mayUse(ZEND_CLASS_CONST_FLAGS(constant), constant->ce,
+                      EG(current_execute_data)->func->common.scope))
+      return nullptr;
   }
-  return bound == expected ? expected : nullptr;
+  return isReady(ce, *constant) || runForEffect(sync, op, handler) ? &constant->value : nullptr;
 }
 
-const void* bindFramelessJump(const zend_op* op, zend_function* caller) {
-  constexpr uintptr_t kShadowed = 1;
-  constexpr uintptr_t kFrameless = 2;
-  auto& bound = reinterpret_cast<uintptr_t&>(cacheSlot(*caller, op->extended_value));
-  if (bound == 0)
-    bound = functionNamed(*zend::op1(*op).literal) != nullptr ? kShadowed : kFrameless;
-  return bound == kFrameless ? op : nullptr;
-}
-
-const void* findLoadedClass(zend_string* lowercaseName, zend::Class expected) {
-  return zend::findLoadedClass(lowercaseName) == expected ? expected : nullptr;
-}
-
-const void* loadClass(const zval* name, zend::Class expected) {
-  return fetchClass(name) == expected ? expected : nullptr;
-}
-
-const void* prepareClass(zend_class_entry* ce) {
-  return zend_update_class_constants(ce) == SUCCESS ? CE_DEFAULT_PROPERTIES_TABLE(ce) + 1 : nullptr;
-}
-
-const void* findClassConstant(const zend_op* op, const void* handler, zend_class_entry* ce) {
-  if (ce == nullptr) ce = fetchClass(zend::op1(*op).literal);
-  if (ce == nullptr || (ce->ce_flags & ZEND_ACC_TRAIT) != 0) return nullptr;
-  const auto* constant = static_cast<const zend_class_constant*>(
-      zend_hash_find_ptr(CE_CONSTANTS_TABLE(ce), Z_STR_P(zend::op2(*op).literal)));
-  if (constant == nullptr || zend::isDeprecated(*constant) ||
-      !zend::mayUse(ZEND_CLASS_CONST_FLAGS(constant), constant->ce,
-                    EG(current_execute_data)->func->common.scope)) {
-    return nullptr;
-  }
-  const bool needsEngine =
-      Z_TYPE(constant->value) == IS_CONSTANT_AST || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
-  return !needsEngine || runForEffect(op, handler) ? &constant->value : nullptr;
-}
-
-const void* findConstant(const zend_op* op, const void* handler) {
+const void* findConstant(LazySync& sync, const zend_op* op, const void* handler) {
   const zval* names = zend::op2(*op).literal;
   const auto named = [](const zval& name) {
     return static_cast<const zend_constant*>(zend_hash_find_ptr(EG(zend_constants), Z_STR(name)));
@@ -115,7 +136,7 @@ const void* findConstant(const zend_op* op, const void* handler) {
     // The site is bound at its first run, to the constant that was there then.
     if (constant == nullptr) constant = named(names[2]);
     if (constant == nullptr || (ZEND_CONSTANT_FLAGS(constant) & CONST_DEPRECATED) != 0 ||
-        !runForEffect(op, handler)) {
+        !runForEffect(sync, op, handler)) {
       return nullptr;
     }
     return cacheSlot(*EG(current_execute_data)->func, op->extended_value);
@@ -125,15 +146,26 @@ const void* findConstant(const zend_op* op, const void* handler) {
   return usable ? &constant->value : nullptr;
 }
 
-const void* findStaticProperty(zend_class_entry* ce, const zend_property_info* property) {
-  if ((ce->ce_flags & ZEND_ACC_CONSTANTS_UPDATED) == 0 &&
-      zend_update_class_constants(ce) != SUCCESS) {
-    return nullptr;
-  }
-  if (CE_STATIC_MEMBERS(ce) == nullptr) zend_class_init_statics(ce);
-  zval* value = CE_STATIC_MEMBERS(ce) + property->offset;
-  ZVAL_DEINDIRECT(value);
-  return value;
+const void* findStaticProperty(LazySync& sync, zend_class_entry* ce,
+                               const zend_property_info* property) {
+  return evaluateConstants(sync, ce) ? staticValueOf(ce, *property) : nullptr;
+}
+
+uintptr_t askStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                            zend_string* name) {
+  const zend_property_info* property = zend::findStaticProperty(ce, name, scope);
+  if (property == nullptr || !hasEvaluatedConstants(ce)) return 0;
+  return answerForRequest(*entry, ce, scope,
+                          staticValueOf(const_cast<zend_class_entry*>(ce), *property));
+}
+
+uintptr_t askClassConstant(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                           zend_string* name) {
+  const zend_class_constant* constant = findQuietConstant(const_cast<zend_class_entry*>(ce), name);
+  if (constant == nullptr || !isReady(ce, *constant) ||
+      !zend::mayUse(ZEND_CLASS_CONST_FLAGS(constant), constant->ce, scope))
+    return 0;
+  return answerForRequest(*entry, ce, scope, &constant->value);
 }
 
 uintptr_t askMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope, const zend_op* op) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/lazy_sync.h"
 #include "runtime/request_table.h"
 
 // What compiled code calls when the request table or the class cache lacks an answer.
@@ -7,22 +8,20 @@ namespace tusk::runtime {
 
 // A resolver gives the value of a word in the request table, or null to have the opline
 // interpreted. Those of the first group run no PHP code.
-using Resolver = const void* (*)(const void*, const void*, const void*);
+using Resolver = const void* (*)(LazySync&, const void*, const void*, const void*);
 
-const void* findFunction(zend_string* lowercaseName, const zend_function* expected);
-// Also binds the call site for this request, as its first run in the interpreter would.
-const void* bindNamespacedCall(const zend_op* op, zend_function* caller,
-                               const zend_function* expected);
-const void* bindFramelessJump(const zend_op* op, zend_function* caller);
-const void* findLoadedClass(zend_string* lowercaseName, zend::Class expected);
+const void* findFunction(LazySync&, zend_string* lowercaseName, const zend_function* expected);
+const void* findLoadedClass(LazySync&, const zval* name, zend::Class expected);
 
-// These may autoload or evaluate constant expressions, and need the VM's state. A class is given
-// by its name and lowercase name, in two literals, or else as `ce`.
-const void* loadClass(const zval* name, zend::Class expected);
-const void* prepareClass(zend_class_entry* ce);
-const void* findClassConstant(const zend_op* op, const void* handler, zend_class_entry* ce);
-const void* findConstant(const zend_op* op, const void* handler);
-const void* findStaticProperty(zend_class_entry* ce, const zend_property_info* property);
+// These may autoload or evaluate constant expressions, and make the VM's state visible first. A
+// class is given by its name and lowercase name, in two literals, or else as `ce`.
+const void* loadClass(LazySync& sync, const zval* name, zend::Class expected);
+const void* prepareClass(LazySync& sync, zend_class_entry* ce);
+const void* findClassConstant(LazySync& sync, const zend_op* op, const void* handler,
+                              zend_class_entry* ce);
+const void* findConstant(LazySync& sync, const zend_op* op, const void* handler);
+const void* findStaticProperty(LazySync& sync, zend_class_entry* ce,
+                               const zend_property_info* property);
 
 // These fill an entry of the class cache and return its answer; 0 is a no, or a failure.
 uintptr_t askMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope, const zend_op* op);
@@ -34,6 +33,11 @@ uintptr_t askReadableProperty(ClassCacheEntry* entry, zend::Class ce, zend::Clas
                               zend_string* name);
 uintptr_t askWritableProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                               zend_string* name);
+// The answer is the address of the value, which holds for this request.
+uintptr_t askStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                            zend_string* name);
+uintptr_t askClassConstant(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                           zend_string* name);
 uintptr_t askInstanceOf(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                         zend::Class base);
 uintptr_t askSatisfies(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,

@@ -39,6 +39,7 @@ std::optional<uint32_t> KeyNumbers::numberOf(const Key& key, cache::CodeCache& c
   Node* node = count_ < kLimit ? cache.allocate<Node>() : nullptr;
   if (node == nullptr) return std::nullopt;
   *node = {key, head, (cache.isShared() ? 0 : kLimit) + count_++};
+  std::atomic_thread_fence(std::memory_order_release);
   head = node;
   return node->number;
 }

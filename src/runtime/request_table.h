@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <span>
 #include "cache/code_cache.h"
 #include "zend/classes.h"
 
@@ -30,6 +31,14 @@ class KeyNumbers {
   // Empty if the numbers or the cache have run out.
   std::optional<uint32_t> numberOf(const Key& key, cache::CodeCache& cache);
   uint32_t count() const { return count_; }
+  // Needs no lease.
+  template <typename Visit>
+  void forEach(Visit visit) const {
+    if (buckets_ == nullptr) return;
+    for (const Node* node : std::span{buckets_, kBuckets}) {
+      for (; node != nullptr; node = node->next) visit(node->key, node->number);
+    }
+  }
 
  private:
   struct Node {

@@ -49,6 +49,7 @@ struct Opline {
   static constexpr uint8_t kVariedPosition = 0xff;
   static constexpr uint8_t kUsedResult = 1;
   static constexpr uint8_t kUnusedResult = 2;
+  static constexpr uint8_t kUndeclaredProperty = 4;
 
   uint32_t count = 0;
   Types op1 = 0;

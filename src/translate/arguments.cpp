@@ -103,6 +103,14 @@ bool translateCheckArgument(Env& env) {
   return true;
 }
 
+bool translateCheckGaps(Env& env) {
+  const Frame& callee = *env.state.stack.back().frame;
+  if (!callee.external) return false;
+  Instr* info = env.b.load(callee.address, kInfoOffset, alias::Frame, Width::Bits32);
+  env.require(env.b.compare(Cond::NoBits, info, ZEND_CALL_MAY_HAVE_UNDEF));
+  return true;
+}
+
 bool translateSend(Env& env) {
   const zend_op& op = *env.op;
   const Operand operand = zend::op1(op);

@@ -5,6 +5,7 @@
 
 #include "runtime/arrays.h"
 #include "runtime/lookups.h"
+#include "runtime/shadowing.h"
 #include "runtime/strings.h"
 #include "runtime/values.h"
 #include "translate/arrays.h"
@@ -252,10 +253,13 @@ bool callWithoutFrame(Env& env) {
 
 bool translateFramelessJump(Env& env) {
   const zend_op& op = *env.op;
-  if (zend_hash_exists(EG(function_table), Z_STR_P(zend::op1(op).literal))) return false;
-  const Helper helper = TUSK_HELPER(runtime::bindFramelessJump, 0, 0);
-  resolve(env, {helper.address, &op, &env.activation->record}, helper,
-          {env.b.pointer(&op), loadFunc(env)}, Effects::None);
+  zend_string* name = Z_STR_P(zend::op1(op).literal);
+  if (zend_hash_exists(EG(function_table), name)) return false;
+  if (!assumeUnshadowed(env, name, nullptr)) {
+    const Helper helper = TUSK_HELPER(runtime::bindFramelessJump, 0, 0);
+    resolve(env, {helper.address, &op, &env.activation->record}, helper,
+            {env.b.pointer(&op), loadFunc(env)}, Effects::None);
+  }
   goTo(env, *zend::jumpTargetOf(op));
   return true;
 }

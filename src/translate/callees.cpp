@@ -1,6 +1,7 @@
 #include "translate/callees.h"
 
 #include "runtime/lookups.h"
+#include "runtime/shadowing.h"
 #include "translate/frames.h"
 #include "translate/lookups.h"
 #include "translate/oplines.h"
@@ -188,15 +189,20 @@ bool translateInitFunctionCall(Env& env) {
   const bool isItself = env.frame().exactFunction
                             ? env.frame().signature == function
                             : &function->op_array == env.activation->record.code;
-  if (isNamespaced && !isItself) {
+  const bool isGlobal =
+      isNamespaced && zend_string_equals_ci(function->common.function_name, Z_STR(names[2]));
+  const bool isShared = env.request.record.cache->isShared();
+  if (function->type == ZEND_USER_FUNCTION && !isItself && isShared &&
+      (!isNamespaced || isGlobal)) {
+    const Helper helper = TUSK_HELPER(runtime::findFunction, 0, 0);
+    zend_string* key = Z_STR(isGlobal ? names[2] : name);
+    resolve(env, {helper.address, key, function}, helper, {b.pointer(key), b.pointer(function)},
+            Effects::None);
+  }
+  if (isNamespaced && !isItself && !(isGlobal && assumeUnshadowed(env, Z_STR(name), function))) {
     const Helper helper = TUSK_HELPER(runtime::bindNamespacedCall, 0, 0);
     resolve(env, {helper.address, &op, function, &env.activation->record}, helper,
             {b.pointer(&op), loadFunc(env), b.pointer(function)}, Effects::None);
-  } else if (function->type == ZEND_USER_FUNCTION && !isItself &&
-             env.request.record.cache->isShared()) {
-    const Helper helper = TUSK_HELPER(runtime::findFunction, 0, 0);
-    resolve(env, {helper.address, Z_STR(name), function}, helper,
-            {b.pointer(Z_STR(name)), b.pointer(function)}, Effects::None);
   }
   return begin(env, frameFor(env, *function));
 }

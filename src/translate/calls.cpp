@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "runtime/calls.h"
+#include "runtime/iterators.h"
 #include "runtime/lookups.h"
 #include "translate/builtins.h"
 #include "translate/callees.h"
@@ -128,7 +129,10 @@ void callKnown(Env& env, double share) {
   if (function.type == ZEND_INTERNAL_FUNCTION) {
     if (callWithoutFrame(env)) return;
     env.state.stack.back().phase = StackEntry::Phase::Called;
-    return callThroughHelper(env, TUSK_HELPER(runtime::runBuiltin, 0, 0));
+    const bool sends = function.common.scope == zend_ce_generator && callee.passed == 1 &&
+                       zend::view(function.common.function_name) == "send";
+    return callThroughHelper(env, sends ? TUSK_HELPER(runtime::runGeneratorSend, 0, 0)
+                                        : TUSK_HELPER(runtime::runBuiltin, 0, 0));
   }
   if (profile::recordOf(function) == nullptr || callee.passed > function.common.num_args ||
       (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0) {

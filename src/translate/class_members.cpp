@@ -43,6 +43,31 @@ const zval* literalValueOf(zend::Class ce, zend_string* name, zend::Class scope)
              : nullptr;
 }
 
+// The first use of a class in a request may have to evaluate its constants, which the engine does.
+Instr* askForMember(Env& env, const Helper& helper, Instr* ce, std::optional<zend::Class> scope,
+                    zend_string* name) {
+  Instr* address = askClassCache(env, {helper.address, name}, helper, ce, scope, name);
+  env.requireUsually(env.b.isNotZero(address));
+  return address;
+}
+
+bool onlyReads(uint8_t opcode) {
+  return opcode == ZEND_FETCH_STATIC_PROP_R || opcode == ZEND_FETCH_STATIC_PROP_IS ||
+         opcode == ZEND_FETCH_STATIC_PROP_FUNC_ARG || opcode == ZEND_ISSET_ISEMPTY_STATIC_PROP;
+}
+
+void readStatic(Env& env, Instr* address, Type contents) {
+  const zend_op& op = *env.op;
+  const bool tests = op.opcode == ZEND_ISSET_ISEMPTY_STATIC_PROP;
+  const Input input = readMemory(env, address, 0, alias::Other, env.profile->element,
+                                 tests ? Undefined::Allowed : Undefined::Warns, contents);
+  Instr* answer = tests ? isSetOrEmpty(env, input) : nullptr;
+  env.consume(zend::op2(op));
+  if (tests) return finishTest(env, answer);
+  retain(env.b, input.value);
+  env.setResult(input.value);
+}
+
 void assignStatic(Env& env, const zend_property_info& info, const Place& slot) {
   const Seen seen = env.profile->element;
   Input source = read(env, zend::opData(*env.op), env.profile->data);
@@ -71,15 +96,27 @@ bool translateClassConstant(Env& env) {
   ir::Builder& b = env.b;
   const zend_op& op = *env.op;
   const std::optional<zend::Class> scope = knownScope(env);
-  if (op.op2_type != IS_CONST || op.op1_type == IS_VAR || !scope) return false;
+  if (op.op2_type != IS_CONST || op.op1_type == IS_VAR) return false;
   zend_string* name = Z_STR_P(zend::op2(op).literal);
   const Operand owner = zend::op1(op);
+  if (!scope) {
+    Instr* ce = owner.isUnused() ? fetchClass(env, owner).value : nullptr;
+    if (ce == nullptr) return false;
+    copyConstant(env,
+                 askForMember(env, TUSK_HELPER(runtime::askClassConstant, 0, 0), ce, scope, name));
+    return true;
+  }
   // Only a literal value is worth binding a named class for.
   zend::Class seen = onlyClassSeen(env);
   const bool byName =
       owner.isConstant() && (seen == nullptr || literalValueOf(seen, name, *scope) == nullptr);
   const ClassOperand ce = byName ? ClassOperand{} : fetchClass(env, owner);
-  if (!byName && ce.known == nullptr) return false;
+  if (!byName && ce.known == nullptr) {
+    if (ce.value == nullptr) return false;
+    copyConstant(env, askForMember(env, TUSK_HELPER(runtime::askClassConstant, 0, 0), ce.value,
+                                   scope, name));
+    return true;
+  }
   if (const zval* literal = byName ? nullptr : literalValueOf(ce.known, name, *scope)) {
     env.setResult(makeLiteral(b, *literal));
     return true;
@@ -98,9 +135,15 @@ bool translateStaticProperty(Env& env) {
   const Seen seen = env.profile->element;
   const zval* name = zend::op1(op).literal;
   const std::optional<zend::Class> scope = knownScope(env);
-  if (name == nullptr || Z_TYPE_P(name) != IS_STRING || !scope) return false;
+  if (name == nullptr || Z_TYPE_P(name) != IS_STRING) return false;
   if (op.opcode == ZEND_FETCH_STATIC_PROP_FUNC_ARG && fetchesByReference(env)) return false;
-  zend::Class ce = fetchClass(env, zend::op2(op)).known;
+  const ClassOperand owner = fetchClass(env, zend::op2(op));
+  zend::Class ce = scope ? owner.known : nullptr;
+  if (ce == nullptr && owner.value != nullptr && onlyReads(op.opcode)) {
+    const Helper helper = TUSK_HELPER(runtime::askStaticProperty, 0, 0);
+    readStatic(env, askForMember(env, helper, owner.value, scope, Z_STR_P(name)), types::Stored);
+    return true;
+  }
   const zend_property_info* info =
       ce != nullptr ? zend::findStaticProperty(ce, Z_STR_P(name), *scope) : nullptr;
   if (info == nullptr || !zend::mayWrite(*info, *scope)) return false;
@@ -119,24 +162,11 @@ bool translateStaticProperty(Env& env) {
     return requireType(env, placeAt(env, address, 0, alias::Other, contents),
                        types::Stored - types::Undef, seen.outer());
   };
+  if (onlyReads(op.opcode)) {
+    readStatic(env, address, contents);
+    return true;
+  }
   switch (op.opcode) {
-    case ZEND_FETCH_STATIC_PROP_R:
-    case ZEND_FETCH_STATIC_PROP_IS:
-    case ZEND_FETCH_STATIC_PROP_FUNC_ARG: {
-      const Value value =
-          readMemory(env, address, 0, alias::Other, seen, Undefined::Warns, contents).value;
-      consumeClass();
-      retain(b, value);
-      env.setResult(value);
-      return true;
-    }
-    case ZEND_ISSET_ISEMPTY_STATIC_PROP: {
-      Instr* result = isSetOrEmpty(
-          env, readMemory(env, address, 0, alias::Other, seen, Undefined::Allowed, contents));
-      consumeClass();
-      finishTest(env, result);
-      return true;
-    }
     case ZEND_FETCH_STATIC_PROP_W:
     case ZEND_FETCH_STATIC_PROP_RW: {
       const uint32_t flags = op.extended_value & ZEND_FETCH_OBJ_FLAGS;

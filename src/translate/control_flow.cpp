@@ -209,7 +209,15 @@ void finishTest(Env& env, Instr* condition, std::initializer_list<Drop> drops,
 }
 
 void leaveToInterpreter(Env& env) {
-  if (env.b.reachable()) exitTo(env, *env.op, ExitReason::Planned);
+  ir::Builder& b = env.b;
+  if (!b.reachable()) return;
+  // The interpreter has set up such a frame, and is waiting for it.
+  const bool isInterpreters =
+      env.code().function_name == nullptr || (env.code().fn_flags & ZEND_ACC_GENERATOR) != 0;
+  if (!isInterpreters || env.state.stack.size() > 1 || env.request.prologue || env.isTracelet())
+    return exitTo(env, *env.op, ExitReason::Planned);
+  env.state.flush(b);
+  b.terminate(Op::Return, {b.constant(0), b.constant(runtime::kTagInterpret)});
 }
 
 }  // namespace tusk::translate

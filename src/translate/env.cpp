@@ -209,9 +209,11 @@ void Env::release(std::span<const Drop> drops, bool mayHaveThrown) {
     if (!drop.value.mayHaveDestructor()) continue;
     releaseOne(drop, checksAtEnd ? ExitKind::Stay : ExitKind::ThrowIfRaised);
   }
-  if (checksAtEnd && b.reachable()) {
-    b.guard(b.isZero(hasException()), stateAt(*op, ExitKind::Throw), true);
-  }
+  if (checksAtEnd) checkException();
+}
+
+void Env::checkException() {
+  if (b.reachable()) b.guard(b.isZero(hasException()), stateAt(*op, ExitKind::Throw), true);
 }
 
 Instr* Env::hasException() { return b.load(b.pointer(&EG(exception)), 0, alias::Engine); }

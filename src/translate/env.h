@@ -116,6 +116,8 @@ class Env {
   }
   void releaseOne(const Drop& drop, ExitKind onException);
   Instr* hasException();
+  // Leaves if the opline, which has ended, has thrown.
+  void checkException();
 
   ir::Builder b;
   VmState state;

@@ -21,7 +21,8 @@ bool translateYield(Env& env) {
   const Input key = op.op2_type == IS_UNUSED ? Input{} : read(env, zend::op2(op), env.profile->op2);
   const Place oldValue = placeAt(env, generator, offsetof(zend_generator, value), alias::Other);
   const Place oldKey = placeAt(env, generator, offsetof(zend_generator, key), alias::Other);
-  // The engine releases these before it reads the operands, which a destructor could tell.
+  // The engine releases these before it reads the operands, which a destructor may be able to
+  // change.
   const auto requireHarmless = [&](const Place& old) {
     ir::Builder::Label done;
     b.orJump(hasType(b, old.value, types::Container), done, 0.2);
@@ -33,8 +34,19 @@ bool translateYield(Env& env) {
     b.jump(done);
     b.bind(done);
   };
-  requireHarmless(oldValue);
-  requireHarmless(oldKey);
+  const auto releaseOld = [&] {
+    env.releaseOne({oldValue.value, ir::RootCheck::ThroughReference}, ExitKind::Stay);
+    env.releaseOne({oldKey.value, ir::RootCheck::ThroughReference}, ExitKind::Stay);
+  };
+  const bool releasesFirst = !env.frame().dynamicScope &&
+                             !value.outer.type.mayBe(types::Reference) &&
+                             !key.outer.type.mayBe(types::Reference);
+  if (releasesFirst) {
+    releaseOld();
+  } else {
+    requireHarmless(oldValue);
+    requireHarmless(oldKey);
+  }
 
   storeValue(b, generator, oldValue.offset, alias::Other, take(env, value));
   constexpr int kLargestKey = offsetof(zend_generator, largest_used_integer_key);
@@ -54,8 +66,7 @@ bool translateYield(Env& env) {
   b.store(generator, offsetof(zend_generator, send_target), alias::Other,
           receives ? b.add(env.frame().address, op.result.var) : b.constant(0));
   env.setResult(null);
-  env.releaseOne({oldValue.value, ir::RootCheck::ThroughReference}, ExitKind::Stay);
-  env.releaseOne({oldKey.value, ir::RootCheck::ThroughReference}, ExitKind::Stay);
+  if (!releasesFirst) releaseOld();
   env.running().opline = &op + 1 - zend::kResumeDistance;
   env.state.flush(b);
   b.terminate(Op::Return, {b.constant(0), b.constant(runtime::kTagHalt)});

@@ -1,4 +1,5 @@
 #include "runtime/arrays.h"
+#include "runtime/iterators.h"
 #include "translate/arrays.h"
 #include "translate/control_flow.h"
 #include "translate/oplines.h"
@@ -50,6 +51,44 @@ void fetchFrom(Env& env, Instr* array, Instr* position, bool packed) {
   env.release({{place.value, ir::RootCheck::Direct}});
 }
 
+// The loop's temporary holds an object's iterator, and not an object whose properties are walked.
+Value requireIterator(Env& env) {
+  const Operand operand = zend::op1(*env.op);
+  env.state.load(env.b, env.slot(operand));
+  const Value object =
+      env.requireType(Value{env.slot(operand).value}, types::Object, env.profile->op1.outer());
+  Instr* walker =
+      env.state.bare(env.b, env.activation->depth, operand.offset + kExtraOffset, Width::Bits32);
+  env.require(env.b.compare(Cond::Eq, walker, -1, Width::Bits32));
+  return object;
+}
+
+bool fetchFromIterator(Env& env) {
+  ir::Builder& b = env.b;
+  const Operand target = zend::op2(*env.op);
+  const Operand key = zend::resultOf(*env.op);
+  // The variable is checked before the iterator runs, which must not be able to change it.
+  if (!target.isLocal() || env.frame().dynamicScope || env.profile->op2.reference()) return false;
+  Instr* iterator = requireIterator(env).payload;
+  const Place place =
+      prepareAssignment(env, locate(env, target, env.profile->op2), env.profile->op2);
+  if (place.base != nullptr) return false;
+  Instr* element = env.callReentrant(
+      TUSK_HELPER(runtime::advanceIterator, 0, 0),
+      {iterator, key.isSlot() ? b.add(env.frame().address, key.offset) : b.constant(0)});
+  if (key.isSlot()) env.state.drop(env.activation->depth, key.offset);
+  Path fetched = env.split(b.isZero(element), jumpProbability(env));
+  env.checkException();
+  goTo(env, *zend::jumpTargetOf(*env.op));
+  env.resume(std::move(fetched));
+  if (!b.reachable()) return true;
+  const Value value = placeAt(env, element, 0, alias::AnyZval, types::Plain | types::Undef).value;
+  retain(b, value);
+  overwrite(env, place, value);
+  env.release({{place.value, ir::RootCheck::Direct}});
+  return true;
+}
+
 }  // namespace
 
 bool translateForeachReset(Env& env) {
@@ -64,6 +103,7 @@ bool translateForeachFetch(Env& env) {
   ir::Builder& b = env.b;
   const Operand iterator = zend::op1(*env.op);
   const Seen kinds = env.profile->op1;
+  if (expectedOf(env, iterator, kinds).is(types::Object)) return fetchFromIterator(env);
   if (!expectedOf(env, iterator, kinds).mayBe(types::Array)) return false;
   Instr* array = readAs(env, iterator, kinds, types::Array).value.payload;
   Instr* position =
@@ -91,6 +131,12 @@ bool translateForeachFetch(Env& env) {
 bool translateForeachFree(Env& env) {
   const Operand iterator = zend::op1(*env.op);
   const Type known = env.slot(iterator).value.type;
+  if (!known.is(types::Array) && env.profile->op1.outer() == types::Object) {
+    const Value object = requireIterator(env);
+    env.consume(iterator);
+    env.release({{object}});
+    return true;
+  }
   if (!known.is(types::Array) && !env.profile->op1.outer().is(types::Array)) return false;
   env.state.load(env.b, env.slot(iterator));
   const Value array = env.requireType(Value{env.slot(iterator).value}, types::Array, types::Array);

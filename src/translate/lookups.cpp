@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "runtime/lookups.h"
+#include "runtime/shadowing.h"
 #include "translate/frames.h"
 #include "translate/numbers.h"
 
@@ -99,6 +100,23 @@ Instr* resolve(Env& env, const runtime::Key& key, const Helper& resolver,
   return env.b.emitVerbatim(instr);
 }
 
+bool assumeUnshadowed(Env& env, const zend_string* qualifiedName, const zend_function* callee) {
+  ir::Builder& b = env.b;
+  const uint8_t* flag = runtime::shadowFlagOf(qualifiedName);
+  // A closure may be gone by the time that its site has to be bound, and so may a file's code.
+  const zend_op_array& caller = *env.activation->record.code;
+  if (*flag != 0 || !env.request.record.cache->isShared() || caller.function_name == nullptr ||
+      (caller.fn_flags & ZEND_ACC_CLOSURE) != 0) {
+    return false;
+  }
+  env.require(b.isZero(b.load(b.pointer(flag), 0, alias::Other, Width::Bits8)), ExitReason::Type,
+              true);
+  const uint32_t word =
+      numberOf(env, env.request.keys.words, runtime::unboundSiteKey(*env.op, callee));
+  b.store(b.pointer(runtime::requestWord(word)), 0, alias::Volatile, loadFunc(env));
+  return true;
+}
+
 Instr* askClassCache(Env& env, const runtime::Key& question, const Helper& helper, Instr* ce,
                      std::optional<zend::Class> scope, const void* subject) {
   using Entry = runtime::ClassCacheEntry;
@@ -164,7 +182,9 @@ ClassOperand fetchClass(Env& env, Operand operand) {
   const std::optional<zend::Class> scope = knownScope(env);
   switch (operand.offset & ZEND_FETCH_CLASS_MASK) {
     case ZEND_FETCH_CLASS_SELF:
-      return scope && *scope != nullptr ? knownClass(env, *scope) : ClassOperand{};
+      if (scope) return *scope != nullptr ? knownClass(env, *scope) : ClassOperand{};
+      env.require(env.b.isNotZero(loadScope(env)));
+      return {loadScope(env)};
     case ZEND_FETCH_CLASS_PARENT:
       return scope && *scope != nullptr && (*scope)->parent != nullptr
                  ? knownClass(env, (*scope)->parent)

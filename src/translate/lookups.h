@@ -12,6 +12,10 @@ enum class Effects : uint8_t { None, MayRunCode };
 Instr* resolve(Env& env, const runtime::Key& key, const Helper& resolver,
                std::initializer_list<Instr*> args, Effects effects);
 
+// For a call site or a JMP_FRAMELESS that goes to the global function because none has this
+// qualified name. Returns false if one may exist, and the site must be bound by a resolver.
+bool assumeUnshadowed(Env& env, const zend_string* qualifiedName, const zend_function* callee);
+
 // Asks the class cache about `ce`. On a miss, `helper` gets the entry, the class, the scope and
 // `subject`.
 Instr* askClassCache(Env& env, const runtime::Key& question, const Helper& helper, Instr* ce,

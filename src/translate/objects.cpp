@@ -128,7 +128,7 @@ bool translateInstanceOf(Env& env) {
       env.request.record.cache->isShared()) {
     const Helper helper = TUSK_HELPER(runtime::findLoadedClass, 0, 0);
     resolve(env, {helper.address, Z_STR(named.literal[1]), base}, helper,
-            {b.pointer(Z_STR(named.literal[1])), b.pointer(base)}, Effects::None);
+            {b.pointer(named.literal), b.pointer(base)}, Effects::None);
   }
   ir::Builder::Label done;
   ir::Block* noObject = b.branch(hasType(b, object, types::Object), 0.8);

@@ -112,6 +112,11 @@ constexpr struct {
     {translateVerifyReturn, {ZEND_VERIFY_RETURN_TYPE}},
     {translateReturn, {ZEND_RETURN}},
     {translateYield, {ZEND_YIELD}},
+    {translateEcho, {ZEND_ECHO}},
+    {translateFinallyCall, {ZEND_FAST_CALL}},
+    {translateFinallyReturn, {ZEND_FAST_RET}},
+    {translateDefined, {ZEND_DEFINED}},
+    {translateCheckGaps, {ZEND_CHECK_UNDEF_ARGS}},
 };
 // clang-format on
 
@@ -248,12 +253,7 @@ void interpret(Env& env) {
     count(env, counts->native, -1);
     count(env, counts->interpreted, 1);
   }
-  if (op.opcode == ZEND_FAST_RET) {
-    // With an exception on its way, the handler would leave the frame.
-    Instr* place =
-        env.b.load(env.frame().address, op.op1.var + kExtraOffset, alias::Frame, Width::Bits32);
-    env.exitUnless(env.b.compare(Cond::Ne, place, -1, Width::Bits32), ExitReason::Planned);
-  } else if (leavesFrame(op.opcode) || (receivesCallable(env) && env.isTracelet())) {
+  if (leavesFrame(op.opcode) || (receivesCallable(env) && env.isTracelet())) {
     return leaveToInterpreter(env);
   } else if (receivesCallable(env)) {
     Path unchecked = env.split(env.hasReceived, 0.5);

@@ -75,6 +75,10 @@ bool translateFetchPropertyForWrite(Env& env);
 bool translateAssignProperty(Env& env);
 bool translateUpdateProperty(Env& env);
 
+// property_handlers.cpp, for properties that are not in a slot that the name alone tells
+bool translateFetchThroughHandler(Env& env);
+bool translateIssetThroughHandler(Env& env);
+
 // class_members.cpp
 bool translateConstant(Env& env);
 bool translateClassConstant(Env& env);
@@ -97,6 +101,7 @@ bool translateInitClosureCall(Env& env);
 // arguments.cpp
 bool translateSend(Env& env);
 bool translateCheckArgument(Env& env);
+bool translateCheckGaps(Env& env);
 bool translateReceive(Env& env);
 bool translateArgumentCount(Env& env);
 
@@ -110,6 +115,12 @@ bool translateFramelessCall(Env& env);
 // returns.cpp
 bool translateVerifyReturn(Env& env);
 bool translateReturn(Env& env);
+
+// statements.cpp
+bool translateEcho(Env& env);
+bool translateFinallyCall(Env& env);
+bool translateFinallyReturn(Env& env);
+bool translateDefined(Env& env);
 
 // generators.cpp
 bool translateYield(Env& env);

@@ -100,7 +100,8 @@ const zend_property_info* findDeclared(Env& env, Value& object, zend_string* nam
 std::optional<Property> findProperty(Env& env, Access access) {
   const zend_op& op = *env.op;
   const zval* name = zend::op2(op).literal;
-  if (name == nullptr || Z_TYPE_P(name) != IS_STRING || op.op1_type == IS_CONST ||
+  if (name == nullptr || env.profile->sawUndeclared || Z_TYPE_P(name) != IS_STRING ||
+      op.op1_type == IS_CONST ||
       (op.op1_type != IS_UNUSED &&
        !expectedOf(env, zend::op1(op), env.profile->op1).mayBe(types::Object))) {
     return std::nullopt;
@@ -174,7 +175,7 @@ void initialize(Env& env, const Property& property, const Input& source) {
 
 bool translateFetchProperty(Env& env) {
   const std::optional<Property> property = findProperty(env, Access::Read);
-  if (!property) return false;
+  if (!property) return translateFetchThroughHandler(env);
   Value value = readMemory(env, property->base, property->offset, property->where,
                            env.profile->element, Undefined::Warns, property->contents())
                     .value;
@@ -185,7 +186,7 @@ bool translateFetchProperty(Env& env) {
 
 bool translateIssetProperty(Env& env) {
   const std::optional<Property> property = findProperty(env, Access::Read);
-  if (!property) return false;
+  if (!property) return translateIssetThroughHandler(env);
   const Input input = readMemory(env, property->base, property->offset, property->where,
                                  env.profile->element, Undefined::Warns, property->contents());
   Instr* result = isSetOrEmpty(env, input);

@@ -44,7 +44,10 @@ struct Closure {
 // Calling a function with one of these flags may warn.
 inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED | ZEND_ACC_NODISCARD;
 inline constexpr uint32_t kRestrictedWrite = ZEND_ACC_PPP_SET_MASK;
-inline bool hasHooks(const zend_property_info& property) { return property.hooks != nullptr; }
+// A virtual property of a built-in class has neither hooks nor a slot.
+inline bool hasHooks(const zend_property_info& property) {
+  return property.hooks != nullptr || (property.flags & ZEND_ACC_VIRTUAL) != 0;
+}
 inline bool isDeprecated(const zend_class_constant& constant) {
   return (ZEND_CLASS_CONST_FLAGS(&constant) & ZEND_ACC_DEPRECATED) != 0;
 }
@@ -104,6 +107,15 @@ inline bool raiseDelayedMemoryError() {
   }
 #endif
   return false;
+}
+
+// 8.5 throws an Error when the native stack is nearly full.
+inline bool isNativeStackLow() {
+#ifdef ZEND_CHECK_STACK_LIMIT
+  return zend_call_stack_overflowed(EG(stack_limit));
+#else
+  return false;
+#endif
 }
 
 inline void clearExtraFlags([[maybe_unused]] zend_object& object) {
