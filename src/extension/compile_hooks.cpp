@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "extension/eval_reuse.h"
 #include "insight/observer.h"
 #include "jit/attach.h"
 #include "jit/restart.h"
@@ -57,6 +58,10 @@ void attachScript(zend_op_array& script, uint32_t functions, uint32_t classes) {
                               attachClass);
 }
 
+uint32_t countDeclarations() {
+  return zend_hash_num_elements(CG(function_table)) + zend_hash_num_elements(CG(class_table));
+}
+
 template <typename Compile>
 zend_op_array* compileAndAttach(Compile compile) {
   const uint32_t functions = zend_hash_num_elements(CG(function_table));
@@ -78,7 +83,12 @@ void hookCompiler() {
   });
   compileString = std::exchange(zend_compile_string, [](zend_string* source, const char* name,
                                                         zend_compile_position position) {
-    return compileAndAttach([&] { return compileString(source, name, position); });
+    return compileAndAttach([&] {
+      const uint32_t declared = countDeclarations();
+      zend_op_array* script = compileString(source, name, position);
+      if (script != nullptr && countDeclarations() == declared) shareEval(*script, source);
+      return script;
+    });
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "extension/compatibility.h"
 #include "extension/compile_hooks.h"
+#include "extension/eval_reuse.h"
 #include "extension/functions.h"
 #include "extension/ini.h"
 #include "insight/snapshot.h"
@@ -74,6 +75,7 @@ zend_result stopRequest(int, int) {
   if (jit::instance.enabled && !path.empty() && !php_during_module_startup() &&
       !insight::saveSnapshot(path, jit::keepsOpcacheFromRestarting()))
     php_log_err(fmt::format("Tusk cannot write {}: {}", path, std::strerror(errno)).c_str());
+  stopSharingEvals();
   return SUCCESS;
 }
 
@@ -120,6 +122,7 @@ void activate() {
   // Preloading runs a request of its own, before the others have hooked the compiler.
   if (!jit::instance.enabled || php_during_module_startup()) return;
   hookCompiler();
+  startSharingEvals();
   jit::beginRequest();
 }
 

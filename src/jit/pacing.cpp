@@ -41,7 +41,7 @@ void startWindow(profile::Site& site) {
 }
 
 bool isWorthCompiling(const profile::Site& site) {
-  if (!instance.settings.paced) return true;
+  if (!instance.settings.paced || site.record->savedNumber != 0) return true;
   const int64_t runs = instance.settings.threshold;
   const int64_t now = age();
   const uint16_t requests =

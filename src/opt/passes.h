@@ -17,6 +17,7 @@ bool splitGuards(ir::Unit& unit);
 void numberValues(ir::Unit& unit);
 // Numbering values on the way lets a chain of loads, guards and addresses go in one run.
 void eliminateLoads(ir::Unit& unit, bool numbersValues);
+void reuseCalls(ir::Unit& unit);
 void eliminateStores(ir::Unit& unit);
 
 void pairRefcounts(ir::Unit& unit);

@@ -35,6 +35,7 @@ class Pipeline {
     });
     run(Pass::Licm, [&](ir::Unit& unit) { hoistInvariants(unit, options_.hoistGuards); });
     dropHoistExits();
+    run(Pass::Gvn, reuseCalls);
     removeRedundancy();
     threadControl();
     run(Pass::Ranges, applyRanges);

@@ -134,7 +134,7 @@ void peekProperty(zend_execute_data& frame, const zval& object, const zval* name
   if (name == nullptr || Z_TYPE_P(name) != IS_STRING) return;
   const zend_property_info* property =
       zend::findProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
-  if (property == nullptr) {
+  if (property == nullptr || !zend::hasStandardHandlers(Z_OBJCE(object))) {
     profile.sawUndeclared = true;
   } else {
     profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));

@@ -7,12 +7,25 @@ namespace {
 
 const zval kMissing{};
 
+// Compares whole words, since the bytes of a string are padded to one.
+inline bool haveSameBytes(const zend_string* left, const zend_string* right) {
+  const size_t length = ZSTR_LEN(left);
+  if (length != ZSTR_LEN(right)) return false;
+  for (size_t at = 0; at < length; at += 8) {
+    uint64_t a = 0;
+    uint64_t b = 0;
+    std::memcpy(&a, ZSTR_VAL(left) + at, 8);
+    std::memcpy(&b, ZSTR_VAL(right) + at, 8);
+    if (a != b) return length - at < 8 && (a ^ b) << (64 - 8 * (length - at)) == 0;
+  }
+  return true;
+}
+
 inline zval* search(const zend_array* array, zend_string* string, zend_ulong hash) {
   for (uint32_t index = HT_HASH(array, hash | array->nTableMask); index != HT_INVALID_IDX;) {
     Bucket* bucket = HT_HASH_TO_BUCKET(array, index);
     if (bucket->key == string) return &bucket->val;
-    if (bucket->h == hash && bucket->key != nullptr &&
-        zend_string_equal_content(bucket->key, string)) {
+    if (bucket->h == hash && bucket->key != nullptr && haveSameBytes(bucket->key, string)) {
       return &bucket->val;
     }
     index = Z_NEXT(bucket->val);
@@ -82,8 +95,23 @@ zval* addNewName(zend_array* array, zend_string* name) {
 zend_array* newEmptyArray() { return zend_new_array(0); }
 
 zend_array* newPackedArray(uint32_t size) {
-  zend_array* array = zend_new_array(size);
-  zend_hash_real_init_packed(array);
+  if (size > HT_MIN_SIZE) {
+    zend_array* array = zend_new_array(size);
+    zend_hash_real_init_packed(array);
+    return array;
+  }
+  auto* array = static_cast<zend_array*>(emalloc(sizeof(zend_array)));
+  auto* hashPart = static_cast<uint32_t*>(emalloc(HT_PACKED_SIZE_EX(HT_MIN_SIZE, HT_MIN_MASK)));
+  hashPart[0] = hashPart[1] = HT_INVALID_IDX;
+  *array = {};
+  GC_SET_REFCOUNT(array, 1);
+  GC_TYPE_INFO(array) = GC_ARRAY;
+  HT_FLAGS(array) = HASH_FLAG_PACKED | HASH_FLAG_STATIC_KEYS;
+  array->nTableMask = HT_MIN_MASK;
+  array->arPacked = reinterpret_cast<zval*>(hashPart + 2);
+  array->nTableSize = HT_MIN_SIZE;
+  array->nNextFreeElement = ZEND_LONG_MIN;
+  array->pDestructor = ZVAL_PTR_DTOR;
   return array;
 }
 

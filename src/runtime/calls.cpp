@@ -4,6 +4,7 @@
 #include <span>
 
 #include "profile/function_record.h"
+#include "runtime/arrays.h"
 #include "runtime/exit_token.h"
 #include "zend/oplines.h"
 
@@ -286,8 +287,7 @@ void collectVariadic(zend_execute_data* frame) {
     return;
   }
   const uint32_t count = ZEND_CALL_NUM_ARGS(frame) - code.num_args;
-  zend_array* array = zend_new_array(count);
-  zend_hash_real_init_packed(array);
+  zend_array* array = newPackedArray(count);
   const zval* extra = ZEND_CALL_VAR_NUM(frame, code.last_var + code.T);
   for (uint32_t i = 0; i < count; ++i) ZVAL_COPY(&array->arPacked[i], &extra[i]);
   array->nNextFreeElement = array->nNumOfElements = array->nNumUsed = count;

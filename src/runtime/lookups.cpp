@@ -88,9 +88,7 @@ uintptr_t answerMethod(ClassCacheEntry& entry, zend::Class ce, zend::Class scope
 
 const zend_property_info* findStandardProperty(zend::Class ce, zend::Class scope,
                                                zend_string* name) {
-  const bool standard =
-      zend::handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
-  return standard ? zend::findProperty(ce, name, scope) : nullptr;
+  return zend::hasStandardHandlers(ce) ? zend::findProperty(ce, name, scope) : nullptr;
 }
 
 }  // namespace

@@ -89,8 +89,14 @@ void unwrapReference(uint64_t payload, uint32_t tag) {
   }
 }
 
-zend_reference* referToGlobal(zend_string* name) {
-  zval* variable = zend_hash_lookup(&EG(symbol_table), name);
+zend_reference* referToGlobal(zend_string* name, uintptr_t* place) {
+  HashTable& globals = EG(symbol_table);
+  if (*place >= globals.nNumUsed || globals.arData[*place].key != name ||
+      Z_ISUNDEF(globals.arData[*place].val)) {
+    const auto* found = reinterpret_cast<Bucket*>(zend_hash_lookup(&globals, name));
+    *place = found - globals.arData;
+  }
+  zval* variable = &globals.arData[*place].val;
   ZVAL_DEINDIRECT(variable);
   if (!Z_ISREF_P(variable)) {
     zend_reference* reference = newReference(Z_LVAL_P(variable), Z_TYPE_INFO_P(variable));

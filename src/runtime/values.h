@@ -22,7 +22,8 @@ zend_reference* newReference(uint64_t payload, uint32_t tag);
 // Trades a count of the value, if it is a reference, for one of what is inside.
 void unwrapReference(uint64_t payload, uint32_t tag);
 // The global's reference, made if need be. The caller gets one count.
-zend_reference* referToGlobal(zend_string* name);
+// `place` remembers its bucket, as a hint.
+zend_reference* referToGlobal(zend_string* name, uintptr_t* place);
 
 uintptr_t isTruthy(uint64_t payload, uint32_t tag);
 uintptr_t areIdentical(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,

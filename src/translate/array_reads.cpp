@@ -10,7 +10,8 @@ namespace {
 
 using Label = ir::Builder::Label;
 
-constexpr ir::AliasSet kArray = alias::ArrayHeader | alias::Element;
+// A search reads keys too, but whatever adds or removes one also writes the header.
+constexpr ir::AliasSet kArray = alias::ArrayHeader;
 
 Instr* findPacked(Env& env, Instr* array, Instr* index, Missing missing, bool mayBeHash) {
   ir::Builder& b = env.b;

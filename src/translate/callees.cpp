@@ -67,10 +67,6 @@ bool hasName(const zend_function* function, const zval& name) {
          zend_string_equals_ci(function->common.function_name, Z_STR(name));
 }
 
-bool hasStandardMethods(zend::Class ce) {
-  return zend::handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
-}
-
 void requireStandardMethods(Env& env, const Value& object) {
   ir::Builder& b = env.b;
   Instr* handlers = b.load(object.payload, offsetof(zend_object, handlers), alias::Immutable);
@@ -85,7 +81,7 @@ const zend_function* findFixedMethod(const Env& env, const Value& object, zend_s
   const bool isOwnMethod = env.op->op1_type == IS_UNUSED &&
                            (env.activation->record.code->fn_flags & ZEND_ACC_CLOSURE) == 0;
   zend::Class base = isOwnMethod ? scope : object.baseClass();
-  if (base == nullptr || !hasStandardMethods(base) ||
+  if (base == nullptr || !zend::hasStandardHandlers(base) ||
       (scope != nullptr && scope != base && zend::isInstance(scope, base))) {
     return nullptr;
   }
@@ -104,7 +100,7 @@ const zend_function* findMethod(Env& env, Value& object, zend_string* name, zend
   }
   zend::Class ce = object.exactClass();
   const zend_function* method = ce != nullptr ? zend::findMethod(ce, name, scope) : nullptr;
-  if (method != nullptr && !hasStandardMethods(ce)) requireStandardMethods(env, object);
+  if (method != nullptr && !zend::hasStandardHandlers(ce)) requireStandardMethods(env, object);
   return method;
 }
 

@@ -100,6 +100,10 @@ Instr* resolve(Env& env, const runtime::Key& key, const Helper& resolver,
   return env.b.emitVerbatim(instr);
 }
 
+Instr* wordFor(Env& env, const runtime::Key& key) {
+  return env.b.pointer(runtime::requestWord(numberOf(env, env.request.keys.words, key)));
+}
+
 bool assumeUnshadowed(Env& env, const zend_string* qualifiedName, const zend_function* callee) {
   ir::Builder& b = env.b;
   const uint8_t* flag = runtime::shadowFlagOf(qualifiedName);
@@ -111,9 +115,8 @@ bool assumeUnshadowed(Env& env, const zend_string* qualifiedName, const zend_fun
   }
   env.require(b.isZero(b.load(b.pointer(flag), 0, alias::Other, Width::Bits8)), ExitReason::Type,
               true);
-  const uint32_t word =
-      numberOf(env, env.request.keys.words, runtime::unboundSiteKey(*env.op, callee));
-  b.store(b.pointer(runtime::requestWord(word)), 0, alias::Volatile, loadFunc(env));
+  b.store(wordFor(env, runtime::unboundSiteKey(*env.op, callee)), 0, alias::Volatile,
+          loadFunc(env));
   return true;
 }
 

@@ -12,6 +12,9 @@ enum class Effects : uint8_t { None, MayRunCode };
 Instr* resolve(Env& env, const runtime::Key& key, const Helper& resolver,
                std::initializer_list<Instr*> args, Effects effects);
 
+// The address of the word for `key`, which is 0 when a request begins.
+Instr* wordFor(Env& env, const runtime::Key& key);
+
 // For a call site or a JMP_FRAMELESS that goes to the global function because none has this
 // qualified name. Returns false if one may exist, and the site must be bound by a resolver.
 bool assumeUnshadowed(Env& env, const zend_string* qualifiedName, const zend_function* callee);

@@ -27,10 +27,6 @@ struct Property {
 
 enum class Access : uint8_t { Read, Write };
 
-bool hasStandardProperties(zend::Class ce) {
-  return zend::handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
-}
-
 Input readObject(Env& env, Undefined undefined = Undefined::Warns) {
   const Operand operand = zend::op1(*env.op);
   const Seen seen = env.profile->op1;
@@ -62,7 +58,7 @@ Drop discardObject(Env& env, const Input& object) {
 // A subclass keeps the offsets of its parent's properties, but in 8.5 it can add hooks to them.
 const zend_property_info* findInBaseClass(Env& env, const Value& object, zend::Class base,
                                           zend_string* name, zend::Class scope) {
-  if (base == nullptr || !hasStandardProperties(base)) return nullptr;
+  if (base == nullptr || !zend::hasStandardHandlers(base)) return nullptr;
   const zend_property_info* info = zend::findProperty(base, name, scope);
   // A subclass that is the scope could have a private property of that name.
   if (info == nullptr || (scope != nullptr && scope != base && zend::isInstance(scope, base)))
@@ -94,7 +90,8 @@ const zend_property_info* findDeclared(Env& env, Value& object, zend_string* nam
     object = requireClass(env, object, seen);
   }
   zend::Class ce = object.exactClass();
-  return ce != nullptr && hasStandardProperties(ce) ? zend::findProperty(ce, name, scope) : nullptr;
+  return ce != nullptr && zend::hasStandardHandlers(ce) ? zend::findProperty(ce, name, scope)
+                                                        : nullptr;
 }
 
 std::optional<Property> findProperty(Env& env, Access access) {

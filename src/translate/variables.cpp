@@ -2,6 +2,7 @@
 #include "runtime/values.h"
 #include "translate/control_flow.h"
 #include "translate/frames.h"
+#include "translate/lookups.h"
 #include "translate/numbers.h"
 #include "translate/oplines.h"
 #include "translate/strings.h"
@@ -156,8 +157,9 @@ bool translateAssignReference(Env& env) {
 bool translateBindGlobal(Env& env) {
   if (env.frame().dynamicScope) return false;
   const Place place = locateUnbound(env);
-  Instr* reference = env.call(TUSK_HELPER(runtime::referToGlobal, alias::Heap, alias::Heap),
-                              {env.b.pointer(Z_STR_P(zend::op2(*env.op).literal))});
+  const zend_string* name = Z_STR_P(zend::op2(*env.op).literal);
+  const Helper helper = TUSK_HELPER(runtime::referToGlobal, alias::Heap, alias::Heap);
+  Instr* reference = env.call(helper, {env.b.pointer(name), wordFor(env, {helper.address, name})});
   overwrite(env, place, makeValue(env.b, types::Reference, reference));
   return true;
 }

@@ -13,6 +13,11 @@ void noteSharedModules();
 bool isPermanent(Class ce);
 bool isPermanent(const zend_function& function);
 
+// Whether its instances find their properties and methods in the ordinary way.
+inline bool hasStandardHandlers(Class ce) {
+  return handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
+}
+
 // A class that this request has loaded, or null.
 Class findLoadedClass(zend_string* lowercaseName);
 // `ce` itself, or the parent or interface of it that has this name; else null.
