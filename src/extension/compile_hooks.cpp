@@ -86,7 +86,7 @@ void hookCompiler() {
     return compileAndAttach([&] {
       const uint32_t declared = countDeclarations();
       zend_op_array* script = compileString(source, name, position);
-      if (script != nullptr && countDeclarations() == declared) shareEval(*script, source);
+      if (script != nullptr && countDeclarations() == declared) shareEval(*script);
       return script;
     });
   });

@@ -5,16 +5,12 @@
 #include <span>
 
 #include "jit/attach.h"
+#include "zend/equality.h"
 
 namespace tusk::extension {
 namespace {
 
-struct Kept {
-  zend_string* source = nullptr;
-  zend_op_array* script = nullptr;
-};
-
-std::array<Kept, 16> kept;
+std::array<zend_op_array*, 16> kept;
 size_t keptCount = 0;
 bool isEnding = false;
 
@@ -44,38 +40,18 @@ bool canRunAgain(const zend_op_array& code) {
          std::ranges::all_of(nestedIn(code), [](auto* nested) { return canRunAgain(*nested); });
 }
 
-// One source can compile differently, after ini_set() for example.
-bool areEqual(const zend_op_array* left, const zend_op_array* right) {
-  const auto sameOpline = [](const zend_op& a, const zend_op& b) {
-    return a.opcode == b.opcode && a.op1_type == b.op1_type && a.op2_type == b.op2_type &&
-           a.extended_value == b.extended_value;
-  };
-  const auto sameLiteral = [](zval& a, zval& b) {
-    return Z_TYPE(a) == Z_TYPE(b) && Z_TYPE(a) <= IS_ARRAY && zend_is_identical(&a, &b);
-  };
-  return std::ranges::equal(std::span{left->opcodes, left->last},
-                            std::span{right->opcodes, right->last}, sameOpline) &&
-         std::ranges::equal(std::span(left->literals, left->last_literal),
-                            std::span(right->literals, right->last_literal), sameLiteral) &&
-         std::ranges::equal(nestedIn(*left), nestedIn(*right), areEqual);
-}
-
-void release(Kept& entry) {
-  if (entry.source == nullptr) return;
-  zend_string_release(std::exchange(entry.source, nullptr));
-  destroy_op_array(entry.script);
+void release(zend_op_array*& script) {
+  if (script != nullptr) destroy_op_array(std::exchange(script, nullptr));
 }
 
 }  // namespace
 
-void shareEval(zend_op_array& script, zend_string* source) {
+void shareEval(zend_op_array& script) {
   if (script.num_dynamic_func_defs == 0 || script.static_variables != nullptr || isEnding ||
       !canRunAgain(script))
     return;
-  auto* entry = std::ranges::find_if(kept, [&](const Kept& earlier) {
-    return earlier.source != nullptr && zend_string_equals(earlier.source, source) &&
-           zend_string_equals(earlier.script->filename, script.filename) &&
-           areEqual(earlier.script, &script);
+  auto* entry = std::ranges::find_if(kept, [&](const zend_op_array* earlier) {
+    return earlier != nullptr && zend::areEqual(earlier, &script);
   });
   if (entry != kept.end()) {
     destroy_op_array(&script);
@@ -83,11 +59,10 @@ void shareEval(zend_op_array& script, zend_string* source) {
     entry = &kept[keptCount++ % kept.size()];
     release(*entry);
     // A copy that is running may outlive the entry, and its record points here.
-    auto* lasting = static_cast<zend_op_array*>(zend_arena_alloc(&CG(arena), sizeof script));
-    *entry = {zend_string_copy(source), &(*lasting = script)};
-    jit::attachUncached(*lasting);
+    *entry = new (zend_arena_alloc(&CG(arena), sizeof script)) zend_op_array{script};
+    jit::attachUncached(**entry);
   }
-  script = *entry->script;
+  script = **entry;
   ++*script.refcount;
 }
 
@@ -98,7 +73,7 @@ void startSharingEvals() {
 
 void stopSharingEvals() {
   isEnding = true;
-  for (Kept& entry : kept) release(entry);
+  for (zend_op_array*& entry : kept) release(entry);
 }
 
 }  // namespace tusk::extension

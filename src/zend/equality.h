@@ -1,0 +1,10 @@
+#pragma once
+
+#include "zend/engine.h"
+
+namespace tusk::zend {
+
+// Whether nothing could tell two newly compiled scripts or closures apart. False may be wrong.
+bool areEqual(const zend_op_array* left, const zend_op_array* right);
+
+}  // namespace tusk::zend
