@@ -8,7 +8,6 @@ namespace Tusk\Bench;
 final class Throughput
 {
     public const PACKAGES = ['nginx', 'wrk', 'php8.2-fpm'];
-    private const ITERATIONS = 250;
     private const SECONDS_A_ROUND = 3;
 
     public function __construct(private readonly Options $options)
@@ -19,12 +18,13 @@ final class Throughput
     public function take(Workload $workload, string $version): array
     {
         $app = new Application($workload, $this->options);
+        $warmup = $this->options->warmup ?? (int) ceil(WarmUp::REQUESTS / count($app->specification['requests']));
         [$servers, $rates] = [[], []];
         try {
             foreach (Contender::lineUp($version, $this->options) as $contender) {
                 $servers[$contender->label] = $server = new WebServer($contender, $app, $this->options->timeout);
                 $contender->checkEngine($server->engine());
-                $server->visitAllPages($this->options->warmup ?? self::ITERATIONS);
+                $server->visitAllPages($warmup);
             }
             for ($round = 0; $round < $this->options->rounds; $round++) {
                 foreach ($round % 2 ? array_reverse($servers) : $servers as $label => $server) {

@@ -7,8 +7,8 @@ namespace Tusk\Bench;
 /** The CPU time that a new server loses against a warm one, without a saved profile and with one. */
 final class WarmUp
 {
-    // Enough for each application to get through retranslate-all.
-    private const ITERATIONS = 250;
+    // Enough to get through retranslate-all.
+    public const REQUESTS = 1300;
 
     public function __construct(private readonly Options $options)
     {
@@ -17,8 +17,9 @@ final class WarmUp
     /** @return array<string, float> figures by their names */
     public function take(Workload $workload, string $version): array
     {
-        $iterations = $this->options->warmup ?? self::ITERATIONS;
         $app = new Application($workload, $this->options);
+        $pages = count($app->specification['requests']) * ($app->specification['passes'] ?? 1);
+        $iterations = $this->options->warmup ?? (int) ceil(self::REQUESTS / $pages);
         $profile = "$app->instance/$version.profile";
         $runners = [];
         try {
@@ -42,7 +43,7 @@ final class WarmUp
             // Both start PHP; only the second reads a profile as it does so.
             $startUp = $before[$label]['cpu'] - $before['cold']['cpu'];
             $figures["$label: ms lost"] = $startUp + $times->warmUpTotal($label) - $times->warmUpTotal('warm');
-            $figures["$label: ms of that compiling"] = 1000 * $after[$label]['tusk']['compile_seconds'];
+            $figures["$label: wall ms spent compiling"] = 1000 * $after[$label]['tusk']['compile_seconds'];
             $figures["$label: speed at the end, of warm"] = $times->speedUp($label, 'warm');
         }
         return $figures + ['fall in the loss, %' => 100 * (1 - $figures['saved: ms lost'] / $figures['cold: ms lost'])];
