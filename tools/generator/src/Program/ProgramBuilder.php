@@ -188,7 +188,7 @@ final class ProgramBuilder
             "for (\$round = 0; \$round < {$this->schedule->rounds}; \$round++) {",
             'State::$round = $round;',
             $namespaced && !$this->schedule->watchesMemory && $this->dice->chance(10) ? $this->fixed('twin') : '',
-            $this->schedule->provokesCollector ? $this->fixed('provocation') : '',
+            $this->schedule->provokesCollector ? $guard($this->fixed('provocation')) : '',
             // The outer guard is for destructors that throw as a catch releases the previous error.
             $guard(implode("\n", array_map($guard, [$change, ...$steps]))),
             '}',
