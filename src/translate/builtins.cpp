@@ -222,10 +222,16 @@ std::optional<Value> computeIntrinsic(Env& env, const zend_function& function,
 }
 
 // An unused result is released after the arguments.
-void finish(Env& env, const Value& result, std::vector<Drop> drops) {
+void finish(Env& env, const Value& result, std::vector<Drop> drops, bool mayHaveThrown = false) {
   env.setResult(result);
   if (!zend::resultOf(*env.op).isSlot()) drops.push_back({result});
-  env.release(drops);
+  env.release(drops, mayHaveThrown);
+}
+
+// A destructor's backtrace shows a frameless call with its operands, until one of them is unset.
+void releaseFramelessOperand(Env& env, Operand operand, const Value& value) {
+  env.releaseOne({value}, ExitKind::Stay);
+  env.setSlot(operand.offset, makeValue(env.b, types::Undef));
 }
 
 }  // namespace
@@ -280,8 +286,18 @@ bool translateFramelessCall(Env& env) {
   std::vector<Drop> drops;
   if (const std::optional<Value> result =
           computeIntrinsic(env, *zend::framelessFunction(op), args, expected)) {
-    for (const Input& input : inputs) drops.push_back(discard(env, input));
-    finish(env, *result, drops);
+    const bool mayDestruct = std::ranges::any_of(inputs, [](const Input& input) {
+      return input.operand.isTemporary() && input.outer.mayHaveDestructor();
+    });
+    for (const Input& input : inputs) {
+      if (!mayDestruct) {
+        drops.push_back(discard(env, input));
+      } else if (input.operand.isTemporary()) {
+        releaseFramelessOperand(env, input.operand, input.outer);
+      }
+    }
+    for (const Input& input : inputs) env.consume(input.operand);
+    finish(env, *result, drops, mayDestruct);
     return true;
   }
 
@@ -306,8 +322,7 @@ bool translateFramelessCall(Env& env) {
     env.state.load(b, env.slot(input.operand));
     Value value = env.slot(input.operand).value;
     if (!input.value.mayHaveDestructor()) value.type = types::Uncounted | types::String;
-    env.setSlot(input.operand.offset, makeValue(b, types::Undef));
-    drops.push_back({value});
+    releaseFramelessOperand(env, input.operand, value);
   }
   env.release(drops, true);
   for (const Input& input : inputs) env.consume(input.operand);

@@ -21,3 +21,12 @@ probe([
     'constant by name' => fn($name) => Limits::{$name}, 'static initialiser' => fn($name) => initialised($name),
     'flags' => function ($name) { important($name); (void) important($name); return important(old($name)); },
 ], ['LOW'], ['NAME'], ['NONE'], [1]);
+
+// An argument's destructor sees the call in its backtrace, unless an earlier argument has been released.
+class Witness { public function __destruct() { foreach (debug_backtrace() as $frame) { echo $frame['function'], '/', count($frame['args'] ?? []), ' '; } } }
+probe([
+    'first argument dies' => fn($list) => in_array(new Witness(), $list, true),
+    'second argument dies' => fn($list) => in_array($list[0], [new Witness()], true),
+    'second argument dies after a local' => fn($list) => in_array($list, [new Witness()], true),
+    'both die' => fn($list) => in_array(new Witness(), [new Witness(), 'text']),
+], [[1, 2]]);
