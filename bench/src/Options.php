@@ -11,7 +11,7 @@ final class Options
 {
     public const USAGE = <<<'TEXT'
         usage: bench/run [OPTION]... [WORKLOAD]...
-          WORKLOAD            a group (kernels, libraries, apps) or one workload (nbody); default: all
+          WORKLOAD            a group (kernels, libraries, others, apps) or one workload (nbody); default: all
           --php=VERSION       8.2 or 8.5; may be repeated (default: each one that is built)
           --measure=WHAT      speed (default); overhead, of scripts that stay cold; or, of applications,
                               warm-up (with and without a saved profile) or requests (through nginx and FPM)

@@ -7,7 +7,7 @@ namespace Tusk\Bench;
 /** A file that returns a closure to time, or an application's directory. */
 final class Workload
 {
-    private const GROUPS = ['kernels', 'libraries', 'apps'];
+    private const GROUPS = ['kernels', 'libraries', 'others', 'apps'];
     private const EXTENSION_PACKAGES = ['php8.2-mbstring', 'php8.2-xml'];
     private const PACKAGES = [
         'commonmark' => ['php-league-commonmark'],
@@ -16,6 +16,9 @@ final class Workload
         'phpseclib' => ['php-phpseclib3'],
         'twig' => ['php-twig'],
         'yaml' => ['php-symfony-yaml'],
+        'json_schema' => ['php-json-schema'],
+        'sql_parser' => ['php-phpmyadmin-sql-parser'],
+        'vobject' => ['php-sabre-vobject'],
         'laravel' => ['php-laravel-framework', 'php8.2-sqlite3'],
         'wordpress' => ['wordpress', 'wordpress-theme-twentytwentythree', 'mariadb-server', 'php8.2-mysql'],
     ];
