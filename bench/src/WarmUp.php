@@ -31,7 +31,8 @@ final class WarmUp
             $runners['cold'] = $this->start(Contender::tusk('cold', $version), $app);
             $runners['saved'] = $this->start(Contender::tusk('saved', $version, "tusk.profile=$profile"), $app);
             $before = array_map(fn(ApplicationRunner $runner): array => $runner->status(), $runners);
-            $times = Measurement::of($workload, $runners, $iterations, $this->options->rounds);
+            $rounds = max($this->options->rounds, intdiv($iterations, 2));
+            $times = Measurement::of($workload, $runners, $iterations, $rounds);
             $after = array_map(fn(ApplicationRunner $runner): array => $runner->status(), $runners);
         } finally {
             array_walk($runners, fn(Runner $runner) => $runner->stop());
@@ -42,7 +43,9 @@ final class WarmUp
         foreach (['cold', 'saved'] as $label) {
             // Both start PHP; only the second reads a profile as it does so.
             $startUp = $before[$label]['cpu'] - $before['cold']['cpu'];
-            $figures["$label: ms lost"] = $startUp + $times->warmUpTotal($label) - $times->warmUpTotal('warm');
+            // Equal processes differ by some percent in speed, which over all iterations would swamp the loss.
+            $hadItBeenWarm = $times->warmUpTotal('warm') / $times->speedUp($label, 'warm');
+            $figures["$label: ms lost"] = $startUp + $times->warmUpTotal($label) - $hadItBeenWarm;
             $figures["$label: wall ms spent compiling"] = 1000 * $after[$label]['tusk']['compile_seconds'];
             $figures["$label: speed at the end, of warm"] = $times->speedUp($label, 'warm');
         }
