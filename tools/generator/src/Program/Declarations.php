@@ -49,8 +49,8 @@ final class Declarations
             $other = ($this->expand)("declaration:$name");
             $text = 'if (' . self::IS_SECOND_REQUEST . ") {\n$other\n} else {\n$text\n}";
         }
-        // The autoloader itself needs State.
-        if (!preg_match('/^(?!State)[A-Z][a-z]/', $name) || !$this->dice->chance($this->autoloadedPercent)) {
+        // The autoloader itself needs State, and a trait that fails to load is fatal.
+        if (!preg_match('/^(?!State|Counting)[A-Z][a-z]/', $name) || !$this->dice->chance($this->autoloadedPercent)) {
             return $text;
         }
         return "spl_autoload_register(function (\$class) {\nif (\$class === $name::class) {\n"
