@@ -8,7 +8,8 @@ namespace {
 const zval kMissing{};
 
 // Compares whole words, since the bytes of a string are padded to one.
-inline bool haveSameBytes(const zend_string* left, const zend_string* right) {
+[[gnu::no_sanitize_address]] inline bool haveSameBytes(const zend_string* left,
+                                                       const zend_string* right) {
   const size_t length = ZSTR_LEN(left);
   if (length != ZSTR_LEN(right)) return false;
   for (size_t at = 0; at < length; at += 8) {
