@@ -8,7 +8,9 @@
 #include <charconv>
 #include <ranges>
 
+#include "jit/pacing.h"
 #include "opt/pipeline.h"
+#include "zend/knob.h"
 
 namespace tusk::extension {
 namespace {
@@ -41,6 +43,19 @@ int64_t readNumber(std::string_view name, int64_t least, int64_t most) {
     refuse(name, fmt::format("a whole number from {} to {}", least, most));
   }
   return number;
+}
+
+void readThresholds(jit::Settings& settings) {
+  const auto read = [](std::string_view name, bool& isAuto, int32_t automatic) {
+    isAuto = lowercase(iniText(name)) == "auto";
+    return isAuto ? automatic : static_cast<int32_t>(readNumber(name, 1, kCountLimit));
+  };
+  settings.isServer = std::string_view{sapi_module.name} != "cli";
+  settings.threshold = read(
+      "tusk.threshold", settings.hasAutoThreshold,
+      settings.isServer ? knob("st", jit::kServerThreshold) : knob("ct", jit::kCommandThreshold));
+  settings.optimizeThreshold = read("tusk.optimize_threshold", settings.hasAutoOptimizeThreshold,
+                                    knob("ot", jit::kOptimizeThreshold));
 }
 
 size_t readCacheSize() {
@@ -94,8 +109,8 @@ void readDisabledPasses(jit::Settings& settings) {
 const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("enable", "1")
     TUSK_SETTING("mode", "pgo")
-    TUSK_SETTING("threshold", "20")
-    TUSK_SETTING("optimize_threshold", "100")
+    TUSK_SETTING("threshold", "auto")
+    TUSK_SETTING("optimize_threshold", "auto")
     TUSK_SETTING("cache_size", "128M")
     TUSK_SETTING("compile_budget", "25")
     TUSK_SETTING("retranslate_after", "1000")
@@ -132,14 +147,10 @@ jit::Settings readSettings() {
   const std::string mode = lowercase(iniText("tusk.mode"));
   if (mode != "pgo" && mode != "live") refuse("tusk.mode", "pgo or live");
   settings.mode = mode == "pgo" ? jit::Settings::Mode::Pgo : jit::Settings::Mode::Live;
-  settings.threshold = static_cast<int32_t>(readNumber("tusk.threshold", 1, kCountLimit));
-  settings.optimizeThreshold =
-      static_cast<int32_t>(readNumber("tusk.optimize_threshold", 1, kCountLimit));
-  settings.paced = cfg_get_entry(ZEND_STRL("tusk.threshold")) == nullptr &&
-                   cfg_get_entry(ZEND_STRL("tusk.optimize_threshold")) == nullptr;
+  readThresholds(settings);
   settings.cacheSize = readCacheSize();
   settings.compileBudget = readNumber("tusk.compile_budget", 0, kCountLimit);
-  if (std::string_view{sapi_module.name} == "cli") settings.compileBudget = 0;
+  if (!settings.isServer) settings.compileBudget = 0;
   settings.retranslateAfter = readNumber("tusk.retranslate_after", 0, kCountLimit);
   settings.profile = iniText("tusk.profile");
   settings.maxFunctionSize = readNumber("tusk.max_function_size", 1, kCountLimit);

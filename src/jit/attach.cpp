@@ -70,6 +70,16 @@ bool isLongStraightScript(const zend_op_array& code) {
          zend::loopRangesOf(code).empty();
 }
 
+// As a file with one class does. Entering compiled code would cost more than running it.
+bool onlyDeclares(const zend_op_array& code) {
+  const auto declares = [](const zend_op& op) {
+    return op.opcode == ZEND_DECLARE_CLASS || op.opcode == ZEND_DECLARE_CLASS_DELAYED ||
+           op.opcode == ZEND_NOP || op.opcode == ZEND_RETURN;
+  };
+  return code.function_name == nullptr && instance.settings.hasAutoThreshold &&
+         std::ranges::all_of(std::span{code.opcodes, code.last}, declares);
+}
+
 bool isPatched(const zend_op_array& code) {
   const uint32_t start = zend::bodyStartOf(code);
   const bool isGenerator = code.opcodes[start].opcode == ZEND_GENERATOR_CREATE;
@@ -109,7 +119,8 @@ void attach(zend_op_array& code, Store& store) {
     return;
   }
   code.reserved[profile::recordSlot] = nullptr;
-  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code) || isLongStraightScript(code))
+  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code) || isLongStraightScript(code) ||
+      onlyDeclares(code))
     return;
   const std::vector<Hook> hooks = findHooks(code);
   auto* record = reinterpret_cast<FunctionRecord*>(

@@ -12,6 +12,7 @@
 #include "jit/restart.h"
 #include "jit/retranslate_all.h"
 #include "jit/stubs.h"
+#include "runtime/callables.h"
 #include "runtime/release.h"
 #include "runtime/shadowing.h"
 
@@ -54,8 +55,8 @@ bool isWithinBudget() {
 void start(const Settings& settings) {
   instance.settings = settings;
   const size_t size = 2 * (settings.cacheSize + cache::kHugePageSize) + kStubBytes +
-                      runtime::kRequestTableBytes +
-                      runtime::kClassCacheBytes + runtime::kShadowBytes;
+                      runtime::kRequestTableBytes + runtime::kClassCacheBytes +
+                      runtime::kShadowBytes;
   cache::AddressSpace space{&executor_globals, size};
   instance.shared = makeStore(space, settings.cacheSize, Sharing::WithForks);
   instance.uncached = makeStore(space, settings.cacheSize, Sharing::Private);
@@ -99,6 +100,7 @@ void endRequest() {
   insight::announceNewCode();
   logEntries(instance.counters.entries - request->earlierEntries);
   request.reset();
+  runtime::forgetCallables();
   Store& uncached = *instance.uncached;
   runtime::clearRequestTables(instance.shared->keys.words.count(), uncached.keys.words.count());
   insight::databaseOf(*uncached.cache).forget();

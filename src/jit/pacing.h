@@ -2,16 +2,23 @@
 
 #include "profile/function_record.h"
 
-// Compiling an opline costs as much as interpreting it some thousand times. So under the default
-// thresholds a site must not only run often enough, but also at a rate that will pay for that.
+// What the thresholds mean when they are `auto`. Compiling an opline costs as much as interpreting
+// it some thousand times, so a site must not only run often enough, but at a rate that pays for
+// that.
 namespace tusk::jit {
+
+inline constexpr int32_t kServerThreshold = 10;
+inline constexpr int32_t kCommandThreshold = 100;
+inline constexpr int32_t kOptimizeThreshold = 100;
 
 void startPacing();
 void countRequest();
 
 // Call when the site's first countdown begins.
 void startWindow(profile::Site& site);
-// Whether the countdown has run out quickly enough.
+// These two are for when that countdown has run out.
 bool isWorthCompiling(const profile::Site& site);
+int32_t runsToProfile(const profile::Site& site);
+int32_t runsToProfileLoop();
 
 }  // namespace tusk::jit

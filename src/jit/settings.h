@@ -18,7 +18,9 @@ struct Settings {
   Mode mode = Mode::Pgo;
   int32_t threshold = 0;
   int32_t optimizeThreshold = 0;
-  bool paced = false;  // See pacing.h.
+  bool hasAutoThreshold = false;  // See pacing.h.
+  bool hasAutoOptimizeThreshold = false;
+  bool isServer = false;
   size_t cacheSize = 0;
   uint32_t compileBudget = 0;     // Milliseconds for each request; 0 for no limit.
   uint32_t retranslateAfter = 0;  // Requests; 0 for never.

@@ -53,12 +53,16 @@ void recordAll(FunctionRecord& record, const zend_op_array& code) {
 }
 
 // A profile translation is the interpreter itself, with the recorder before each handler.
-bool startProfiling(FunctionRecord& record, const zend_op_array& code) {
+bool startProfiling(Site& hot, const zend_op_array& code) {
+  FunctionRecord& record = *hot.record;
   FunctionProfile* made = makeProfile(record, code);
   if (made == nullptr) return false;
   record.profile = made;
   recordAll(record, code);
-  for (Site& site : record.sites()) site.countdown = instance.settings.optimizeThreshold + 1;
+  for (Site& site : record.sites()) {
+    const int32_t runs = site.kind == Site::Kind::Loop ? runsToProfileLoop() : runsToProfile(site);
+    site.countdown = runs + (&site == &hot ? 0 : 1);
+  }
   ++storeOf(record).totals.translations[static_cast<int>(TranslationKind::Profile)];
   if (instance.settings.inspect) insight::noteProfiling(record);
   logTranslation(TranslationKind::Profile, code, 0, 0);
@@ -161,8 +165,7 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
   } else if (instance.settings.mode == Settings::Mode::Live && !instance.settings.stats) {
     compileFirstTracelet(site, frame);
   } else if (record.profile == nullptr) {
-    if (!startProfiling(record, frame.func->op_array)) publish(site, frame.func->op_array, nullptr);
-    site.countdown = instance.settings.optimizeThreshold;
+    if (!startProfiling(site, frame.func->op_array)) publish(site, frame.func->op_array, nullptr);
   } else if (instance.settings.mode == Settings::Mode::Live) {
     compileFirstTracelet(site, frame);
   } else {

@@ -24,13 +24,12 @@ struct Site {
   FunctionRecord* record;
   Kind kind;
   uint8_t versions;  // Optimised translations made for it.
-  bool hooked : 1; // An entry is not, if a loop starts at the same opline.
+  bool hooked : 1;   // An entry is not, if a loop starts at the same opline.
   bool hoistingFailed : 1;
-  bool isIdle : 1;    // The census found its code unused, mostly because all callers inline it.
-  uint8_t waits;  // For the names in a saved profile.
-  // When the first countdown began, in wrapping requests and milliseconds.
-  uint16_t sinceRequest;
-  uint16_t sinceMillisecond;
+  bool isIdle : 1;  // The census found its code unused, mostly because all callers inline it.
+  uint8_t waits;    // For the names in a saved profile.
+
+  uint32_t since;  // When the first countdown began; see jit/pacing.h.
 };
 
 // A source key of live translations. Compiled code jumps through `code` once it is set.

@@ -228,7 +228,8 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   const zend_function& function = *call->func;
   caller->call = call->prev_execute_data;
   call->prev_execute_data = caller;
-  if (function.type == ZEND_INTERNAL_FUNCTION) return runBuiltin(call, result);
+  if (function.type == ZEND_INTERNAL_FUNCTION)
+    return runBuiltin(call, result, function.internal_function.handler);
 
   const profile::FunctionRecord* record = profile::recordOf(function);
   if (record == nullptr || (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0 ||
@@ -250,11 +251,7 @@ void runUntilHalt(zend_execute_data* frame, const void* code) {
   execute_ex(EG(current_execute_data));
 }
 
-uintptr_t runBuiltin(zend_execute_data* call, zval* result) {
-  return runHandler(call, result, call->func->internal_function.handler);
-}
-
-uintptr_t runHandler(zend_execute_data* call, zval* result, zif_handler handler) {
+uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
   zend_execute_data* caller = call->prev_execute_data;
   zval unused;
   zval* target = result != nullptr ? result : &unused;

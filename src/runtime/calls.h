@@ -48,9 +48,7 @@ void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag);
 // These make the current frame's innermost pending call, whatever it is. They return 0 if the
 // caller can go on; otherwise the current frame's opline says where the interpreter does.
 uintptr_t runCall(zend_execute_data* call, zval* result);
-uintptr_t runBuiltin(zend_execute_data* call, zval* result);
-// As runBuiltin(), with a stand-in for the built-in's own handler.
-uintptr_t runHandler(zend_execute_data* call, zval* result, zif_handler handler);
+uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
 
 // Runs a generator's frame until it suspends or ends, beginning in this code.
 void runUntilHalt(zend_execute_data* frame, const void* code);

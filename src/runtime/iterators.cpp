@@ -68,16 +68,6 @@ const zval* readIterator(zend_object_iterator* iterator, zval* key, bool hasMove
   return EG(exception) == nullptr ? contentOf(value) : nullptr;
 }
 
-void send(zend_execute_data* call, zval* result) {
-  auto& generator = *reinterpret_cast<zend_generator*>(Z_OBJ(call->This));
-  const void* code = plainResumeCode(generator);
-  if (code == nullptr) return call->func->internal_function.handler(call, result);
-  if (generator.send_target != nullptr) ZVAL_COPY(generator.send_target, ZEND_CALL_ARG(call, 1));
-  resume(generator, code);
-  zend_generator* innermost = zend_generator_get_current(&generator);
-  if (generator.execute_data != nullptr) ZVAL_COPY_DEREF(result, &innermost->value);
-}
-
 }  // namespace
 
 const zval* advanceIterator(zend_object_iterator* iterator, zval* key) {
@@ -101,8 +91,14 @@ const zval* advanceIterator(zend_object_iterator* iterator, zval* key) {
   return contentOf(&generator->value);
 }
 
-uintptr_t runGeneratorSend(zend_execute_data* call, zval* result) {
-  return runHandler(call, result, send);
+void ZEND_FASTCALL sendToGenerator(zend_execute_data* call, zval* result) {
+  auto& generator = *reinterpret_cast<zend_generator*>(Z_OBJ(call->This));
+  const void* code = plainResumeCode(generator);
+  if (code == nullptr) return call->func->internal_function.handler(call, result);
+  if (generator.send_target != nullptr) ZVAL_COPY(generator.send_target, ZEND_CALL_ARG(call, 1));
+  resume(generator, code);
+  zend_generator* innermost = zend_generator_get_current(&generator);
+  if (generator.execute_data != nullptr) ZVAL_COPY_DEREF(result, &innermost->value);
 }
 
 }  // namespace tusk::runtime

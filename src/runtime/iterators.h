@@ -9,7 +9,7 @@ namespace tusk::runtime {
 // Returns null at the end, or if something was thrown.
 const zval* advanceIterator(zend_object_iterator* iterator, zval* key);
 
-// Stands in for Generator::send() with one argument, and pops its frame as runBuiltin() does.
-uintptr_t runGeneratorSend(zend_execute_data* call, zval* result);
+// Stands in for the handler of Generator::send(), when that has its one argument.
+void ZEND_FASTCALL sendToGenerator(zend_execute_data* call, zval* result);
 
 }  // namespace tusk::runtime

@@ -41,9 +41,11 @@ void replaceFrame(Env& env, const Frame& frame) {
 }
 
 // The helper makes the call, pops its frame, and leaves the result in memory.
-void callThroughHelper(Env& env, const Helper& helper) {
+void callThroughHelper(Env& env, const Helper& helper, zif_handler handler = nullptr) {
   const Frame& callee = *env.state.stack.back().frame;
-  Instr* stopped = env.callReentrant(helper, {callee.address, resultAddress(env)});
+  Instr* stopped = env.callReentrant(
+      helper,
+      {callee.address, resultAddress(env), env.b.pointer(reinterpret_cast<const void*>(handler))});
   env.b.guard(env.b.isZero(stopped), env.emptyState(ExitKind::AfterCall), true);
   popFrameAfterEngine(env);
   env.state.storedCurrent = env.frame().address;
@@ -70,9 +72,26 @@ void callUnknown(Env& env) {
 void clearMissingParameters(Env& env, const Frame& callee) {
   const zend_op_array& code = callee.signature->op_array;
   const uint32_t end = code.num_args + ((code.fn_flags & ZEND_ACC_VARIADIC) != 0 ? 1 : 0);
-  for (uint32_t parameter = callee.passed; parameter < end; ++parameter) {
+  for (uint32_t parameter = std::min(callee.passed, code.num_args); parameter < end; ++parameter) {
     env.state.set(env.b, env.state.stack.size() - 1, zend::slotOffset(parameter),
                   makeValue(env.b, types::Undef));
+  }
+}
+
+// Arguments past the declared parameters go behind the callee's temporaries.
+void moveExtraArguments(Env& env, Frame& callee) {
+  const zend_op_array& code = callee.signature->op_array;
+  const uint32_t depth = env.state.stack.size() - 1;
+  for (uint32_t number = callee.passed; number-- > code.num_args;) {
+    Slot& slot = env.state.slot(depth, zend::slotOffset(number), types::Stored);
+    env.state.load(env.b, slot);
+    const Value value = slot.value;
+    const uint32_t place = zend::slotOffset(number - code.num_args + code.last_var + code.T);
+    env.state.drop(depth, zend::slotOffset(number));
+    env.state.drop(depth, place);
+    env.state.set(env.b, depth, place, value);
+    if (value.mayBeCounted())
+      callee.callInfo = env.b.emit(Op::Or, callee.callInfo, ZEND_CALL_FREE_EXTRA_ARGS);
   }
 }
 
@@ -131,18 +150,20 @@ void callKnown(Env& env, double share) {
     env.state.stack.back().phase = StackEntry::Phase::Called;
     const bool sends = function.common.scope == zend_ce_generator && callee.passed == 1 &&
                        zend::view(function.common.function_name) == "send";
-    return callThroughHelper(env, sends ? TUSK_HELPER(runtime::runGeneratorSend, 0, 0)
-                                        : TUSK_HELPER(runtime::runBuiltin, 0, 0));
+    return callThroughHelper(env, TUSK_HELPER(runtime::runBuiltin, 0, 0),
+                             sends ? runtime::sendToGenerator : function.internal_function.handler);
   }
-  if (profile::recordOf(function) == nullptr || callee.passed > function.common.num_args ||
+  if (profile::recordOf(function) == nullptr ||
       (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0) {
     return callUnknown(env);
   }
   Frame called = callee;
   called.returnValue = resultAddress(env);
+  const bool hasExtras = callee.passed > function.common.num_args;
+  if (hasExtras) moveExtraArguments(env, called);
   replaceFrame(env, called);
   clearMissingParameters(env, called);
-  shouldInline(env, called, share) ? inlineCall(env) : callCompiled(env);
+  !hasExtras&& shouldInline(env, called, share) ? inlineCall(env) : callCompiled(env);
 }
 
 // Tests for the callees that are worth inlining, the most frequent first.

@@ -2,17 +2,18 @@
 
 #include "translate/control_flow.h"
 #include "translate/frames.h"
+#include "zend/knob.h"
 
 namespace tusk::translate {
 namespace {
 
 constexpr int kDepthLimit = 6;
 // A callee this small is smaller than the call.
-constexpr uint32_t kTinySize = 12;
-constexpr uint32_t kWarmSize = 45;
-constexpr uint32_t kHotSize = 140;
+#define kTinySize uint32_t(knob("tiny", 12))
+#define kWarmSize uint32_t(knob("warm", 45))
+#define kHotSize uint32_t(knob("hot", 140))
 // Inlining stops once the translation has this many oplines, but for tiny callees.
-constexpr uint32_t kBudget = 900;
+#define kBudget uint32_t(knob("budget", 900))
 
 // The oplines that a translation would take in, leaving out those that cost nothing when inlined.
 uint32_t reachedSize(const zend_op_array& code, const profile::FunctionProfile& profile) {

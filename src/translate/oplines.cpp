@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/callables.h"
 #include "runtime/calls.h"
 #include "translate/arguments.h"
 #include "translate/control_flow.h"
@@ -261,7 +262,8 @@ void interpret(Env& env) {
     env.resume(std::move(unchecked));
   }
   Instr* next = env.callReentrant(
-      TUSK_HELPER(runtime::interpretOne, 0, 0),
+      runtime::namesCalleeByValue(op) ? TUSK_HELPER(runtime::beginNamedCall, 0, 0)
+                                      : TUSK_HELPER(runtime::interpretOne, 0, 0),
       {env.frame().address, env.b.pointer(&op), env.b.pointer(handlerFunction(env))});
   followHandler(env, next, *forgetWhatHandlerWrites(env));
 }
