@@ -41,14 +41,15 @@ final class Soak implements Scenarios
     /** @param list<array<int, string>> $pages by kind of release, and size */
     private function keepBusy(Pool $pool, array $pages): void
     {
-        [$release, $samples] = [array_key_last(self::GROWN), []];
-        $next = function (int $number) use ($pool, &$release, &$samples): string {
+        [$release, $samples, $kills] = [array_key_last(self::GROWN), [], 0];
+        $survivor = $pool->server->workers()[0];
+        $next = function (int $number) use ($pool, $survivor, &$release, &$samples, &$kills): string {
             if ($number % self::REQUESTS_BETWEEN_EVENTS === self::REQUESTS_BETWEEN_EVENTS - 1) {
                 $samples[] = MemorySample::take($pool);
                 $event = self::EVENTS[(count($samples) - 1) % count(self::EVENTS)];
                 match ($event) {
                     'deploy' => $this->deploy($pool->site, ++$release),
-                    'kill' => $pool->kill($this->newestWorker($pool)),
+                    'kill' => $kills += $this->killBusyWorker($pool, $survivor),
                     'invalidate' => $pool->fetch("control.php?invalidate=release$release/Book.php"),
                     'reset' => $pool->fetch('control.php?reset'),
                 };
@@ -62,22 +63,25 @@ final class Soak implements Scenarios
             $pageOf = fn(int $each): string => $pages[$each % count($pages)][$query['size']];
             return in_array($page, array_map($pageOf, $releases), true);
         };
-        $kills = intdiv(intdiv($this->requests, self::REQUESTS_BETWEEN_EVENTS) + 1, 3);
-        $lost = $pool->tusk->load(8, $this->requests, $next, $isRight, losses: $kills);
+        $pool->tusk->load(8, $this->requests, $next, $isRight);
         $memory = MemorySample::expectLevel($samples);
         $pool->tusk->warm('current/index.php', 'report', anew: false);
         $status = $pool->tusk->status();
         Failure::unless($status['restarts'] > 0 && $status['failed_translations'] === 0, json_encode($status));
         if ($this->requests > self::SHORT) {
             echo "$this->requests requests, $release releases, {$status['restarts']} restarts, $kills workers killed, ",
-                "$lost requests lost, {$status['translations']['optimized']} translations; $memory\n";
+                "{$status['translations']['optimized']} translations; $memory\n";
         }
     }
 
-    /** The others live through the whole test, so that a leak in them would show. */
-    private function newestWorker(Pool $pool): int
+    /** @return int how many were killed: the survivor lives through the whole test, so that a leak in it would show */
+    private function killBusyWorker(Pool $pool, int $survivor): int
     {
-        return max($pool->server->workers());
+        $exchange = $pool->hold('busy.php');
+        $worker = (int) $exchange->body();
+        $worker === $survivor ? $pool->site->write('go', '') : $pool->kill($worker);
+        Failure::unless($pool->await($exchange)->complete === ($worker === $survivor), 'the wrong request is cut off');
+        return $worker === $survivor ? 0 : 1;
     }
 
     private function deploy(Site $site, int $release): void
