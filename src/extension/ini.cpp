@@ -98,8 +98,9 @@ void readDisabledPasses(jit::Settings& settings) {
   const uint32_t disabled = readChoices("tusk.disable_passes", names);
   settings.inlining = (disabled & 1) == 0;
   settings.peeling = (disabled & 2) == 0;
+  settings.unbuiltLists = (disabled & 8) == 0;
   settings.lazyStores = (disabled & 4) == 0;
-  settings.disabledPasses = disabled >> 3;
+  settings.disabledPasses = disabled >> std::size(jit::kTranslatorPasses);
 }
 
 }  // namespace

@@ -124,7 +124,10 @@ const void* attemptWithRetries(translate::Request& request) {
 
 const void* compile(translate::Request& request) {
   const Settings& settings = instance.settings;
-  request.options = {settings.inlining, settings.peeling, settings.lazyStores,
+  request.options = {settings.inlining,
+                     settings.peeling,
+                     settings.unbuiltLists,
+                     settings.lazyStores,
                      settings.stressSeed != 0 ? passesUnderStress : nullptr,
                      settings.stats ? &instance.counters.oplines : nullptr};
   request.options.verify = settings.verify;

@@ -9,7 +9,8 @@
 namespace tusk::jit {
 
 // What tusk.disable_passes takes besides the optimiser's passes.
-inline constexpr std::string_view kTranslatorPasses[] = {"inlining", "peeling", "lazy-stores"};
+inline constexpr std::string_view kTranslatorPasses[] = {"inlining", "peeling", "lazy-stores",
+                                                         "escapes"};
 
 // The tusk.* settings, checked. docs/settings.md describes each.
 struct Settings {
@@ -35,6 +36,7 @@ struct Settings {
   bool dumpAsm = false;
   bool inlining = true;
   bool peeling = true;
+  bool unbuiltLists = true;
   bool lazyStores = true;
   uint32_t disabledPasses = 0;
   std::vector<std::string> excluded;

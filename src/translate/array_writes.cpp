@@ -68,13 +68,6 @@ Instr* writableArray(Env& env) {
   return array;
 }
 
-void setCounts(Env& env, Instr* array, Instr* used, Instr* elements) {
-  env.b.store(array, offsetof(zend_array, nNumUsed), alias::ArrayHeader, used, Width::Bits32);
-  env.b.store(array, offsetof(zend_array, nNumOfElements), alias::ArrayHeader, elements,
-              Width::Bits32);
-  env.b.store(array, offsetof(zend_array, nNextFreeElement), alias::ArrayHeader, used);
-}
-
 // The new element holds garbage, or null. Nothing may fail after this.
 Instr* appendElement(Env& env, Instr* array) {
   ir::Builder& b = env.b;
@@ -196,6 +189,13 @@ Instr* newLiteralArray(Env& env, bool isList) {
 }
 
 }  // namespace
+
+void setCounts(Env& env, Instr* array, Instr* used, Instr* elements) {
+  env.b.store(array, offsetof(zend_array, nNumUsed), alias::ArrayHeader, used, Width::Bits32);
+  env.b.store(array, offsetof(zend_array, nNumOfElements), alias::ArrayHeader, elements,
+              Width::Bits32);
+  env.b.store(array, offsetof(zend_array, nNextFreeElement), alias::ArrayHeader, used);
+}
 
 bool translateFetchElementForWrite(Env& env) {
   const bool mustExist = env.op->opcode == ZEND_FETCH_DIM_RW;

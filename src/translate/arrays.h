@@ -7,6 +7,8 @@ namespace tusk::translate {
 Instr* loadArrayField(Env& env, Instr* array, int offset, Width width = Width::Bits32);
 Instr* isPacked(Env& env, Instr* array);
 Instr* elementCount(Env& env, const Value& array);
+// For a packed array without a hole at its end.
+void setCounts(Env& env, Instr* array, Instr* used, Instr* elements);
 
 // Whether this string, if any, can be looked up as it is.
 bool isName(const zend_string* string);

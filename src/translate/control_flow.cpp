@@ -5,6 +5,7 @@
 #include "translate/loops.h"
 #include "translate/oplines.h"
 #include "translate/tracelets.h"
+#include "translate/unbuilt_lists.h"
 
 namespace tusk::translate {
 namespace {
@@ -27,6 +28,7 @@ bool wasReached(const Env& env, uint32_t opline) {
 
 void exitTo(Env& env, const zend_op& target, ExitReason reason) {
   if (reason == ExitReason::Unreached) env.b.block()->cold = true;
+  buildLists(env);
   env.b.terminate(Op::Exit, {}, env.stateAt(target, ExitKind::Resume, reason));
 }
 
@@ -55,6 +57,7 @@ void forgetDeadLocals(Env& env, const region::BasicBlock& block) {
 void limitTrackedSlots(Env& env) {
   std::vector<Slot>& slots = env.state.slots;
   if (slots.size() <= kTrackedSlotLimit) return;
+  buildLists(env);
   const auto oldest = std::span{slots}.first(slots.size() - kTrackedSlotLimit * 3 / 4);
   for (Slot& slot : oldest) env.state.flush(env.b, slot);
   slots.erase(slots.begin(), slots.begin() + std::ssize(oldest));
@@ -141,6 +144,7 @@ void translateTracelet(Env& env, uint32_t start) {
 
 void goTo(Env& env, const zend_op& target) {
   if (!env.b.reachable()) return;
+  buildLists(env);
   Activation& activation = *env.activation;
   const uint32_t index = activation.indexOf(target);
   if (env.isTracelet()) {

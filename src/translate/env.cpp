@@ -1,6 +1,8 @@
 #include "translate/env.h"
 
 #include <algorithm>
+#include <stdexcept>
+#include "translate/unbuilt_lists.h"
 
 namespace tusk::translate {
 
@@ -50,6 +52,8 @@ uint64_t Env::token(ExitKind kind, ExitReason reason) const {
 }
 
 ir::State* Env::stateAt(const zend_op& opline, ExitKind kind, ExitReason reason) {
+  if (b.reachable() && hasUnbuiltLists(*this))
+    throw std::runtime_error{"an exit would see a list that is not built"};
   StackEntry& entry = state.stack[state.runningDepth()];
   const zend_op* current = std::exchange(entry.opline, &opline);
   // Throwing overwrites the opline in memory, and the exit needs the true one.
@@ -73,8 +77,21 @@ ir::State* Env::exitBefore(ExitReason reason) {
   return exit;
 }
 
+void Env::guard(Instr* condition, ExitReason reason, bool protectsNothing) {
+  if (!hasUnbuiltLists(*this)) return b.guard(condition, exitBefore(reason), protectsNothing);
+  ir::Block* failed = b.branch(condition, ir::kAlmostAlways, protectsNothing);
+  if (failed == nullptr) return;
+  // The copy takes the exit, since callers may hold references into the state.
+  Path passed{b.block(), std::move(state)};
+  resume({failed, passed.state});
+  failed->cold = true;
+  buildLists(*this);
+  b.terminate(Op::Exit, {}, exitBefore(reason));
+  resume(std::move(passed));
+}
+
 void Env::exitUnless(Instr* condition, ExitReason reason) {
-  if (b.reachable() && !condition->isConst(1)) b.guard(condition, exitBefore(reason), true);
+  if (b.reachable() && !condition->isConst(1)) guard(condition, reason, true);
 }
 
 void Env::stress() {
@@ -96,7 +113,7 @@ void Env::require(Instr* condition, ExitReason reason, bool protectsNothing) {
   const bool inPlace = profile->misses > 0 && !zend::beginsCall(*op) && !zend::endsCall(*op) &&
                        op->opcode != ZEND_RETURN;
   if (isTracelet() || inPlace) return missInPlace(condition, 0.97);
-  b.guard(condition, exitBefore(reason), protectsNothing);
+  guard(condition, reason, protectsNothing);
 }
 
 void Env::requireUsually(Instr* condition) {
@@ -119,7 +136,7 @@ Instr* Env::checked(Op operation, Instr* lhs, Instr* rhs) {
   const auto pick = [&](Op add, Op sub, Op mul) {
     return operation == Op::Add ? add : operation == Op::Sub ? sub : mul;
   };
-  if (isTracelet() || profile->misses > 0) {
+  if (isTracelet() || profile->misses > 0 || hasUnbuiltLists(*this)) {
     require(
         b.isZero(b.emit(pick(Op::AddOverflows, Op::SubOverflows, Op::MulOverflows), {lhs, rhs})));
     return b.emit(operation, {lhs, rhs});
@@ -147,6 +164,11 @@ void Env::suspend(std::vector<Path>& paths) {
 void Env::merge(std::vector<Path>& paths) {
   if (paths.empty()) return;
   suspend(paths);
+  for (Path& path : std::span{paths}.first(paths.size() > 1 && !lists.empty() ? paths.size() : 0)) {
+    resume(std::move(path));
+    buildLists(*this);
+    path = {b.block(), state};
+  }
   state = mergePaths(b, paths);
   paths.clear();
   changed();
@@ -163,6 +185,7 @@ Instr* Env::call(const Helper& helper, std::initializer_list<Instr*> args, ir::R
 }
 
 Instr* Env::callReentrant(const Helper& helper, std::initializer_list<Instr*> args) {
+  buildLists(*this);
   changed();
   state.flush(b);
   Instr* result = call({helper.address, helper.name, alias::All, alias::All}, args);
@@ -187,6 +210,7 @@ void Env::releaseOne(const Drop& drop, ExitKind onException) {
     b.emit(Op::ReleaseString, {value.payload, value.tag});
     return;
   }
+  buildLists(*this);
   const bool direct =
       drop.check == ir::RootCheck::ThroughReference && !value.type.mayBe(types::Reference);
   Instr* instr = b.unit().newInstr(Op::Release, {value.payload, value.tag});
@@ -213,6 +237,7 @@ void Env::release(std::span<const Drop> drops, bool mayHaveThrown) {
 }
 
 void Env::checkException() {
+  buildLists(*this);
   if (b.reachable()) b.guard(b.isZero(hasException()), stateAt(*op, ExitKind::Throw), true);
 }
 

@@ -128,6 +128,7 @@ class Env {
   const profile::OplineProfile* profile = nullptr;
   std::vector<Path> misses;  // The paths on which this opline's guards have failed in place.
   std::deque<Frame> frames;
+  std::deque<UnbuiltList> lists;
   std::map<const zend_op*, region::FlowGraph> graphs;
   std::map<const Instr*, Instr*> characters;  // The byte of each one-character string.
   uint32_t translatedOplines = 0;
@@ -136,6 +137,7 @@ class Env {
 
  private:
   void missInPlace(Instr* condition, double probability);
+  void guard(Instr* condition, ExitReason reason, bool protectsNothing);
 
   // The stores of the last exit, and the block for whose end they hold.
   std::optional<std::span<ir::Writeback>> storesBefore_;

@@ -8,6 +8,7 @@
 #include "translate/control_flow.h"
 #include "translate/frames.h"
 #include "translate/tracelets.h"
+#include "translate/unbuilt_lists.h"
 #include "translate/verify.h"
 
 namespace tusk::translate {
@@ -248,6 +249,7 @@ const void* handlerFunction(const Env& env) {
 
 void interpret(Env& env) {
   const zend_op& op = *env.op;
+  buildLists(env);
   if (!env.b.reachable()) return;
   if (mayRepeatDefault(env)) return leaveToInterpreter(env);
   if (OplineCounts* counts = env.request.options.counts) {
@@ -273,8 +275,8 @@ void translateOpline(Env& env, const zend_op& op, const profile::OplineProfile& 
   if (OplineCounts* counts = env.request.options.counts) count(env, counts->native, 1);
   if (!env.request.options.lazyStores) env.state.flush(env.b);
   if (env.request.options.stress != nullptr) env.stress();
-  if (env.request.options.verify) verifyOperands(env);
-  if (!translateNatively(env)) interpret(env);
+  if (env.request.options.verify && !hasUnbuiltLists(env)) verifyOperands(env);
+  if (!translateUnbuiltList(env) && !translateNatively(env)) interpret(env);
   if (env.misses.empty()) return;
   goToNext(env);
   env.merge(env.misses);

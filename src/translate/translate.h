@@ -20,6 +20,7 @@ struct OplineCounts {
 struct Options {
   bool inlining = true;
   bool peeling = true;
+  bool unbuiltLists = true;
   bool lazyStores = true;
   // Decides, at run time, whether a guard fails all the same.
   uintptr_t (*stress)() = nullptr;

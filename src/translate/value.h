@@ -14,12 +14,15 @@ using ir::Width;
 namespace alias = ir::alias;
 namespace types = ir::types;
 
+struct UnbuiltList;
+
 // A zval, as two SSA values. The payload is a Double exactly if the type is.
 struct Value {
   Instr* payload = nullptr;
   Instr* tag = nullptr;
   Type type;
   ir::AliasSet target = alias::AnyZval;  // What an Indirect points into.
+  const UnbuiltList* unbuilt = nullptr;  // Then there is no payload yet; see unbuilt_lists.h.
 
   bool mayBeCounted() const {
     return tag != nullptr && tag->isConst() ? (tag->imm & ir::kCountedTagBit) != 0
@@ -33,6 +36,10 @@ struct Value {
     const bool known = type.is(types::String) && payload->isConst();
     return known ? reinterpret_cast<const zend_string*>(payload->imm) : nullptr;
   }
+};
+
+struct UnbuiltList {
+  std::vector<Value> elements;  // Owned.
 };
 
 inline constexpr int kTagOffset = offsetof(zval, u1);
