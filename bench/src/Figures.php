@@ -20,8 +20,14 @@ final class Figures
     {
         is_dir($this->options->scratch) || mkdir($this->options->scratch, 0700);
         foreach ($this->options->versions() as $version) {
-            if ($this->options->measure === 'overhead') {
-                $this->note($version, 'cold scripts', fn(): array => (new Overhead())->take($version));
+            $measure = match ($this->options->measure) {
+                'overhead' => new Overhead(),
+                'short-run' => new ShortRun($this->options),
+                'scaling' => new Scaling($this->options),
+                default => null,
+            };
+            if ($measure !== null) {
+                $this->note($version, $this->options->measure, fn(): array => $measure->take($version));
             }
             foreach ($this->options->workloads as $workload) {
                 $this->note($version, $workload->name, fn(): array|string => $this->take($workload, $version));

@@ -13,7 +13,8 @@ final class Options
         usage: bench/run [OPTION]... [WORKLOAD]...
           WORKLOAD            a group (kernels, libraries, others, apps) or one workload (nbody); default: all
           --php=VERSION       8.2 or 8.5; may be repeated (default: each one that is built)
-          --measure=WHAT      speed (default); overhead, of scripts that stay cold; or, of applications,
+          --measure=WHAT      speed (default); overhead, of scripts that stay cold; short-run, of real
+                              tools; scaling, of compiling with a function's size; or, of applications,
                               warm-up (with and without a saved profile) or requests (through nginx and FPM)
           --rounds=N          timed iterations (default 11)
           --warmup=N          untimed iterations (default 5; 15 for applications)
@@ -26,7 +27,7 @@ final class Options
           --no-build          measure build/ as it is
         TEXT;
     private const VERSIONS = ['8.2', '8.5'];
-    private const MEASURES = ['speed', 'overhead', 'warm-up', 'requests'];
+    private const MEASURES = ['speed', 'overhead', 'short-run', 'scaling', 'warm-up', 'requests'];
 
     /** @var list<Workload> */
     public array $workloads = [];
@@ -60,7 +61,8 @@ final class Options
         }
         $this->workloads = match ($this->measure) {
             'speed' => Workload::select($names),
-            'overhead' => $names ? throw new InvalidArgumentException('--measure=overhead takes no workload') : [],
+            'overhead', 'short-run', 'scaling'
+                => $names ? throw new InvalidArgumentException("--measure=$this->measure takes no workload") : [],
             default => self::applications($names ?: ['apps']),
         };
     }
@@ -69,7 +71,12 @@ final class Options
     public function packages(): array
     {
         return array_values(array_unique(array_merge(
-            ['overhead' => Overhead::PACKAGES, 'requests' => Throughput::PACKAGES][$this->measure] ?? [],
+            match ($this->measure) {
+                'overhead' => Overhead::PACKAGES,
+                'short-run' => ShortRun::PACKAGES,
+                'requests' => Throughput::PACKAGES,
+                default => [],
+            },
             ...array_map(fn(Workload $each): array => $each->packages(), $this->workloads),
         )));
     }

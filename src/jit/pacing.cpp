@@ -12,9 +12,20 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // The runs that pay for a translation.
-#define kBreakEven knob("be", 4000)
-// A command is expected to go on for as long as it has run, and at least this long.
+#define kBreakEven knob("be", 12000)
+// A command compiles other code only if this many runs are to be expected, in as long again as it
+// has run, or in a second.
+#define kLeastExpectedRuns knob("le", 4000)
 constexpr int64_t kLeastMilliseconds = 1000;
+// Most commands end soon, so in its first second one spends only a share of its time on such code.
+#define kAllowanceMilliseconds knob("al", 5)
+#define kEarlyShare knob("es", 20)
+// What compiling a function is taken to cost until it has been done.
+constexpr int64_t kNanosecondsPerOpline = 8000;
+// Each later version waits twice as long.
+constexpr int32_t kLeastFailures = 12;
+// Compiling this much takes about as long as one failure.
+#define kBytesPerFailure knob("bf", 4)
 // A server lives long enough for any code to pay, but the cache is for what most requests need.
 constexpr int kMostRequestsPerRun = 10;
 // Code that runs seldom is profiled for about this many requests, so that warming up comes to an
@@ -23,6 +34,7 @@ constexpr int kProfiledRequests = 20;
 constexpr int kLeastProfiledRuns = 8;
 
 Clock::time_point started;
+int64_t promisedNanoseconds = 0;
 
 int64_t age() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - started).count();
@@ -34,6 +46,24 @@ uint32_t now() {
                                     : age();
 }
 
+bool hasTimeToSpare() {
+  const int64_t milliseconds = age();
+  const int64_t allowed = kAllowanceMilliseconds + milliseconds / kEarlyShare +
+                          std::max<int64_t>(milliseconds - kLeastMilliseconds, 0) / 2;
+  const auto spent = static_cast<int64_t>(instance.counters.compileNanoseconds);
+  return std::max(spent, promisedNanoseconds) < allowed * 1'000'000;
+}
+
+bool isWorthCompilingInCommand(profile::Site& site) {
+  const int64_t runs = instance.settings.threshold;
+  const bool isQuick =
+      (now() - site.since) * kLeastExpectedRuns <= runs * std::max(age(), kLeastMilliseconds);
+  if (++site.waits * runs < kBreakEven && !(isQuick && hasTimeToSpare())) return false;
+  site.waits = 0;
+  promisedNanoseconds += site.record->code->last * kNanosecondsPerOpline;
+  return true;
+}
+
 }  // namespace
 
 void startPacing() { started = Clock::now(); }
@@ -42,13 +72,20 @@ void countRequest() { instance.shared->requests.fetch_add(1, std::memory_order_r
 
 void startWindow(profile::Site& site) { site.since = now(); }
 
-bool isWorthCompiling(const profile::Site& site) {
+bool isWorthCompiling(profile::Site& site) {
   const Settings& settings = instance.settings;
   if (!settings.hasAutoThreshold || site.record->savedNumber != 0) return true;
-  const int64_t window = now() - site.since;
-  const int64_t runs = settings.threshold;
-  return settings.isServer ? window <= runs * kMostRequestsPerRun
-                           : window * kBreakEven <= runs * std::max(age(), kLeastMilliseconds);
+  if (!settings.isServer) return isWorthCompilingInCommand(site);
+  return now() - site.since <= uint32_t{kServerThreshold} * kMostRequestsPerRun;
+}
+
+int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes) {
+  const Settings& settings = instance.settings;
+  const int32_t least = std::min(kLeastFailures, settings.optimizeThreshold + 1) << site.versions;
+  if (!settings.hasAutoOptimizeThreshold) return least;
+  // A server will go on failing for much longer than it has.
+  return std::max(least, static_cast<int32_t>(codeBytes / kBytesPerFailure /
+                                              (settings.isServer ? knob("sf", 16) : 1)));
 }
 
 // A loop is compiled again as part of its function, so it first gives that a chance.

@@ -17,8 +17,11 @@ void countRequest();
 // Call when the site's first countdown begins.
 void startWindow(profile::Site& site);
 // These two are for when that countdown has run out.
-bool isWorthCompiling(const profile::Site& site);
+bool isWorthCompiling(profile::Site& site);
 int32_t runsToProfile(const profile::Site& site);
 int32_t runsToProfileLoop();
+
+// The failed guards after which a site's new translation, of this size, is made again.
+int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes);
 
 }  // namespace tusk::jit

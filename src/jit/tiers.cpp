@@ -22,10 +22,8 @@ using runtime::ExitReason;
 using Lease = std::unique_lock<cache::WriteLease>;
 
 constexpr uint8_t kVersionLimit = 10;
-// Failed guards before the second version, at most; each later one waits twice as long.
-constexpr int32_t kFailuresBeforeRetry = 12;
 // An opline that has been interpreted this often beyond the threshold has told all it will.
-constexpr uint32_t kRecordingLimit = 2000;
+constexpr uint32_t kRecordingLimit = 600;
 // Executions before trying again, when another worker holds the lease or the budget is spent.
 constexpr int32_t kPatience = 8;
 
@@ -98,9 +96,10 @@ void optimize(Site& site, const zend_op_array& code) {
       requestFor(*site.record, code, hasPrologue(site, code) ? 0 : site.opline);
   request.prologue = hasPrologue(site, code);
   request.site = &site;
+  const cache::CodeCache& cache = *site.record->cache;
+  const size_t before = cache.codeBytes();
   const void* translation = compile(request);
-  site.countdown = std::min(kFailuresBeforeRetry, instance.settings.optimizeThreshold + 1)
-                   << site.versions;
+  site.countdown = failuresBeforeRetry(site, cache.codeBytes() - before);
   ++site.versions;
   publish(site, code, translation);
 }

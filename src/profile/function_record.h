@@ -27,7 +27,7 @@ struct Site {
   bool hooked : 1;   // An entry is not, if a loop starts at the same opline.
   bool hoistingFailed : 1;
   bool isIdle : 1;  // The census found its code unused, mostly because all callers inline it.
-  uint8_t waits;    // For the names in a saved profile.
+  uint8_t waits;    // For the names in a saved profile, or for its turn to be compiled.
 
   uint32_t since;  // When the first countdown began; see jit/pacing.h.
 };

@@ -1,0 +1,41 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Bench;
+
+/** How the cost of compiling one function grows with its size. */
+final class Scaling
+{
+    private const SIZES = [1000, 10000];
+
+    public function __construct(private readonly Options $options)
+    {
+    }
+
+    /** @return array<string, float> */
+    public function take(string $version): array
+    {
+        $php = Contender::tusk(Contender::TUSK, $version, 'tusk.threshold=1', 'tusk.optimize_threshold=8')->command('php');
+        $figures = [];
+        foreach (self::SIZES as $size) {
+            $command = [...$php, dirname(__DIR__) . '/workloads/support/large_function.php', (string) $size];
+            $runs = array_map(fn(): array => $this->run($command), range(1, $this->options->rounds));
+            foreach (array_keys($runs[0]) as $name) {
+                $figures["$size oplines: $name"] = Measurement::median(array_column($runs, $name));
+            }
+        }
+        return $figures;
+    }
+
+    /**
+     * @param list<string> $command
+     * @return array<string, float>
+     */
+    private function run(array $command): array
+    {
+        $process = new Process($command, $this->options->timeout, [1 => ['pipe', 'w']]);
+        $output = stream_get_contents($process->pipes[1]);
+        return $process->wait() === 0 ? json_decode($output, true) : throw new \RuntimeException($output);
+    }
+}

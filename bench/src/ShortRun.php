@@ -1,0 +1,70 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Tusk\Bench;
+
+/** Times real command-line tools from the start of PHP to its end, with PHP's default of no opcache. */
+final class ShortRun
+{
+    public const PACKAGES = ['php-codesniffer', 'phpmd', 'php-parser', 'php-twig', 'php8.2-xml'];
+    private const TOOLS = [
+        'phpcs' => ['/usr/bin/phpcs', '--standard=PSR12', '--report=csv', '/usr/share/php/Twig'],
+        'phpmd' => ['/usr/bin/phpmd', '/usr/share/php/PhpParser/Node', 'text', 'cleancode,codesize,design,naming'],
+    ];
+
+    public function __construct(private readonly Options $options)
+    {
+    }
+
+    /** @return array<string, float> */
+    public function take(string $version): array
+    {
+        $figures = [];
+        $contenders = Contender::lineUp($version, $this->options);
+        foreach (self::TOOLS as $tool => $arguments) {
+            $times = $outputs = [];
+            for ($round = 0; $round < $this->options->rounds; $round++) {
+                foreach ($contenders as $contender) {
+                    // PHP's JIT is a part of opcache.
+                    $opcache = ['-d', 'opcache.enable_cli=' . (int) ($contender->label === Contender::PEER)];
+                    $command = [...$contender->command('php'), ...$opcache, ...$arguments];
+                    [$times[$contender->label][], $outputs[]] = $this->time($command);
+                }
+            }
+            if ($outputs[0] === '' || count(array_unique($outputs)) > 1) {
+                throw new \RuntimeException("$tool prints nothing, or not always the same");
+            }
+            $baseline = array_shift($times);
+            $figures["$tool: interpreter's CPU milliseconds"] = Measurement::median($baseline);
+            foreach ($times as $label => $own) {
+                $figures["$tool: speed-up of $label"] = Measurement::median(array_map(fdiv(...), $baseline, $own));
+            }
+        }
+        return $figures;
+    }
+
+    /**
+     * @param list<string> $command
+     * @return array{float, string} CPU milliseconds and output
+     */
+    private function time(array $command): array
+    {
+        // phpmd keeps what it has parsed in the home directory.
+        $home = "{$this->options->scratch}/home";
+        (new Process(['rm', '-rf', $home], $this->options->timeout))->wait();
+        mkdir($home);
+        $start = self::childrenMilliseconds();
+        $process = new Process($command, $this->options->timeout, [1 => ['pipe', 'w']], ['HOME' => $home]);
+        $output = stream_get_contents($process->pipes[1]);
+        $process->wait();
+        return [self::childrenMilliseconds() - $start, $output];
+    }
+
+    private static function childrenMilliseconds(): float
+    {
+        $usage = getrusage(1);
+        return ($usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec']) * 1e3
+            + ($usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec']) / 1e3;
+    }
+}
