@@ -137,11 +137,14 @@ bool leavesFrame(uint8_t opcode) {
          opcode == ZEND_GENERATOR_RETURN || opcode == ZEND_FAST_RET;
 }
 
-// Checking a callable may warn, so it must not be done again for the interpreter's call.
-bool receivesCallable(const Env& env) {
-  return env.frame().external && env.activation->indexOf(*env.op) < zend::bodyStartOf(env.code()) &&
-         (ZEND_TYPE_PURE_MASK(env.code().arg_info[env.op->op1.num - 1].type) & MAY_BE_CALLABLE) !=
-             0;
+// These checks must not be done again for the interpreter's call: that of a callable may warn, and
+// a reference may have changed while a later argument was converted.
+bool receivesOnlyOnce(const Env& env) {
+  if (!env.frame().external || env.activation->indexOf(*env.op) >= zend::bodyStartOf(env.code()))
+    return false;
+  const zend_arg_info& parameter = env.code().arg_info[env.op->op1.num - 1];
+  return (ZEND_TYPE_PURE_MASK(parameter.type) & MAY_BE_CALLABLE) != 0 ||
+         (ZEND_TYPE_IS_SET(parameter.type) && ZEND_ARG_SEND_MODE(&parameter) != 0);
 }
 
 // The handler goes by the argument count, and runs all RECV_INITs in a row. So it would evaluate
@@ -256,9 +259,9 @@ void interpret(Env& env) {
     count(env, counts->native, -1);
     count(env, counts->interpreted, 1);
   }
-  if (leavesFrame(op.opcode) || (receivesCallable(env) && env.isTracelet())) {
+  if (leavesFrame(op.opcode) || (receivesOnlyOnce(env) && env.isTracelet())) {
     return leaveToInterpreter(env);
-  } else if (receivesCallable(env)) {
+  } else if (receivesOnlyOnce(env)) {
     Path unchecked = env.split(env.hasReceived, 0.5);
     goToNext(env);
     env.resume(std::move(unchecked));

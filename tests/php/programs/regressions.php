@@ -81,3 +81,12 @@ for ($turn = 0; $turn < 60; $turn++) {
     }
     make_and_hand_back();
 }
+
+// Converting one argument may change a reference that has passed its check, which is not checked again.
+class Meddler { public function __toString() { $GLOBALS['shared'] = '1.5'; return 'text'; } }
+function keep_as_received(int|float &$number, string $text) { return $number; }
+for ($turn = 0, $kinds = []; $turn < 200; $turn++) {
+    $shared = 2.5;
+    $kinds[gettype(keep_as_received($shared, new Meddler()))] = $turn;
+}
+var_dump($kinds);
