@@ -16,7 +16,8 @@ final class Scaling
     /** @return array<string, float> */
     public function take(string $version): array
     {
-        $php = Contender::tusk(Contender::TUSK, $version, 'tusk.threshold=1', 'tusk.optimize_threshold=8')->command('php');
+        $tusk = Contender::tusk(Contender::TUSK, $version, 'tusk.threshold=1', 'tusk.optimize_threshold=8');
+        $php = $tusk->command('php');
         $figures = [];
         foreach (self::SIZES as $size) {
             $command = [...$php, dirname(__DIR__) . '/workloads/support/large_function.php', (string) $size];

@@ -10,7 +10,6 @@
 
 #include "jit/pacing.h"
 #include "opt/pipeline.h"
-#include "zend/knob.h"
 
 namespace tusk::extension {
 namespace {
@@ -51,11 +50,10 @@ void readThresholds(jit::Settings& settings) {
     return isAuto ? automatic : static_cast<int32_t>(readNumber(name, 1, kCountLimit));
   };
   settings.isServer = std::string_view{sapi_module.name} != "cli";
-  settings.threshold = read(
-      "tusk.threshold", settings.hasAutoThreshold,
-      settings.isServer ? knob("st", jit::kServerThreshold) : knob("ct", jit::kCommandThreshold));
-  settings.optimizeThreshold = read("tusk.optimize_threshold", settings.hasAutoOptimizeThreshold,
-                                    knob("ot", jit::kOptimizeThreshold));
+  settings.threshold = read("tusk.threshold", settings.hasAutoThreshold,
+                            settings.isServer ? jit::kServerThreshold : jit::kCommandThreshold);
+  settings.optimizeThreshold =
+      read("tusk.optimize_threshold", settings.hasAutoOptimizeThreshold, jit::kOptimizeThreshold);
 }
 
 size_t readCacheSize() {
@@ -113,7 +111,7 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("threshold", "auto")
     TUSK_SETTING("optimize_threshold", "auto")
     TUSK_SETTING("cache_size", "128M")
-    TUSK_SETTING("compile_budget", "25")
+    TUSK_SETTING("compile_budget", "50")
     TUSK_SETTING("retranslate_after", "1000")
     TUSK_SETTING("profile", "")
     TUSK_SETTING("max_function_size", "20000")

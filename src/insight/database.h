@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include <vector>
 #include "profile/function_record.h"
 #include "runtime/exit_token.h"
 

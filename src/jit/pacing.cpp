@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "jit/jit.h"
-#include "zend/knob.h"
 
 namespace tusk::jit {
 namespace {
@@ -12,20 +11,23 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // The runs that pay for a translation.
-#define kBreakEven knob("be", 12000)
+constexpr int64_t kBreakEven = 12000;
 // A command compiles other code only if this many runs are to be expected, in as long again as it
 // has run, or in a second.
-#define kLeastExpectedRuns knob("le", 4000)
+constexpr int64_t kLeastExpectedRuns = 4000;
 constexpr int64_t kLeastMilliseconds = 1000;
 // Most commands end soon, so in its first second one spends only a share of its time on such code.
-#define kAllowanceMilliseconds knob("al", 5)
-#define kEarlyShare knob("es", 20)
+constexpr int64_t kAllowanceMilliseconds = 5;
+constexpr int64_t kEarlyShare = 20;
 // What compiling a function is taken to cost until it has been done.
 constexpr int64_t kNanosecondsPerOpline = 8000;
 // Each later version waits twice as long.
 constexpr int32_t kLeastFailures = 12;
 // Compiling this much takes about as long as one failure.
-#define kBytesPerFailure knob("bf", 4)
+constexpr int64_t kBytesPerFailure = 4;
+// A server will go on failing for much longer than it has.
+constexpr int kServerEagerness = 16;
+constexpr int kLoopPatience = 4;
 // A server lives long enough for any code to pay, but the cache is for what most requests need.
 constexpr int kMostRequestsPerRun = 10;
 // Code that runs seldom is profiled for about this many requests, so that warming up comes to an
@@ -83,15 +85,14 @@ int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes) {
   const Settings& settings = instance.settings;
   const int32_t least = std::min(kLeastFailures, settings.optimizeThreshold + 1) << site.versions;
   if (!settings.hasAutoOptimizeThreshold) return least;
-  // A server will go on failing for much longer than it has.
   return std::max(least, static_cast<int32_t>(codeBytes / kBytesPerFailure /
-                                              (settings.isServer ? knob("sf", 16) : 1)));
+                                              (settings.isServer ? kServerEagerness : 1)));
 }
 
 // A loop is compiled again as part of its function, so it first gives that a chance.
 int32_t runsToProfileLoop() {
   const Settings& settings = instance.settings;
-  return settings.optimizeThreshold * (settings.hasAutoOptimizeThreshold ? knob("lf", 4) : 1);
+  return settings.optimizeThreshold * (settings.hasAutoOptimizeThreshold ? kLoopPatience : 1);
 }
 
 int32_t runsToProfile(const profile::Site& site) {

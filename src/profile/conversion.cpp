@@ -60,7 +60,8 @@ saved_profile::Targets toSaved(const Targets targets, Role role) {
 
 Opline toSaved(const OplineProfile& seen, const zend_op& op) {
   const auto flags = static_cast<uint8_t>((seen.sawUsedResult ? Opline::kUsedResult : 0) |
-                                          (seen.sawUnusedResult ? Opline::kUnusedResult : 0) | (seen.sawUndeclared ? Opline::kUndeclaredProperty : 0));
+                                          (seen.sawUnusedResult ? Opline::kUnusedResult : 0) |
+                                          (seen.sawUndeclared ? Opline::kUndeclaredProperty : 0));
   return {seen.count,
           bitsOf(seen.op1),
           bitsOf(seen.op2),
@@ -99,7 +100,7 @@ void fill(OplineProfile& seen, const Opline& saved) {
   seen.misses = saved.misses;
   seen.sawUsedResult = (saved.flags & Opline::kUsedResult) != 0;
   seen.sawUnusedResult = (saved.flags & Opline::kUnusedResult) != 0;
- seen.sawUndeclared = (saved.flags & Opline::kUndeclaredProperty) != 0;
+  seen.sawUndeclared = (saved.flags & Opline::kUndeclaredProperty) != 0;
 }
 
 void fill(LoopProfile& loop, const saved_profile::Loop& saved, size_t locals) {

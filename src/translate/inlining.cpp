@@ -2,18 +2,18 @@
 
 #include "translate/control_flow.h"
 #include "translate/frames.h"
-#include "zend/knob.h"
 
 namespace tusk::translate {
 namespace {
 
 constexpr int kDepthLimit = 6;
 // A callee this small is smaller than the call.
-#define kTinySize uint32_t(knob("tiny", 12))
-#define kWarmSize uint32_t(knob("warm", 45))
-#define kHotSize uint32_t(knob("hot", 140))
-// Inlining stops once the translation has this many oplines, but for tiny callees.
-#define kBudget uint32_t(knob("budget", 900))
+constexpr uint32_t kTinySize = 10;
+constexpr uint32_t kWarmSize = 16;
+constexpr uint32_t kHotSize = 70;
+// Inlining stops once the translation has this many oplines, but for tiny callees. Five times as
+// much doubles an application's code and compile time, and is no faster.
+constexpr uint32_t kBudget = 160;
 
 // The oplines that a translation would take in, leaving out those that cost nothing when inlined.
 uint32_t reachedSize(const zend_op_array& code, const profile::FunctionProfile& profile) {

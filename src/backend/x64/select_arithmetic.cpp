@@ -8,24 +8,26 @@ namespace {
 using ir::Op;
 
 Opcode opcodeOf(Op op) {
+  // clang-format off
   switch (op) {
-#define SAME(name) \
-  case Op::name:   \
-    return Opcode::name;
-    SAME(Add)
-    SAME(Sub)
-    SAME(Mul)
-    SAME(And)
-    SAME(Or)
-    SAME(Xor)
-    SAME(Shl)
-    SAME(Shr)
-    SAME(Sar)
-    SAME(AddChecked)
-    SAME(SubChecked) SAME(MulChecked) SAME(FAdd) SAME(FSub) SAME(FMul)
-#undef SAME
-        default : return Opcode::FDiv;
+    case Op::Add: return Opcode::Add;
+    case Op::Sub: return Opcode::Sub;
+    case Op::Mul: return Opcode::Mul;
+    case Op::And: return Opcode::And;
+    case Op::Or: return Opcode::Or;
+    case Op::Xor: return Opcode::Xor;
+    case Op::Shl: return Opcode::Shl;
+    case Op::Shr: return Opcode::Shr;
+    case Op::Sar: return Opcode::Sar;
+    case Op::AddChecked: return Opcode::AddChecked;
+    case Op::SubChecked: return Opcode::SubChecked;
+    case Op::MulChecked: return Opcode::MulChecked;
+    case Op::FAdd: return Opcode::FAdd;
+    case Op::FSub: return Opcode::FSub;
+    case Op::FMul: return Opcode::FMul;
+    default: return Opcode::FDiv;
   }
+  // clang-format on
 }
 
 bool commutes(const ir::Instr& instr) {
