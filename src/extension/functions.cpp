@@ -21,7 +21,8 @@ namespace {
 template <typename Get>
 zend_long total(Get get) {
   if (jit::instance.shared == nullptr) return 0;
-  return static_cast<zend_long>(get(*jit::instance.shared) + get(*jit::instance.uncached));
+  return static_cast<zend_long>(get(*jit::instance.shared)) +
+         static_cast<zend_long>(get(*jit::instance.uncached));
 }
 
 zval* addArray(zval* parent, const char* key) {

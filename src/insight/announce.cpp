@@ -1,6 +1,7 @@
 #include "insight/announce.h"
 
 #include <fmt/format.h>
+#include <optional>
 
 #include "insight/database.h"
 #include "zend/oplines.h"

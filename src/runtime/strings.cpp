@@ -83,9 +83,14 @@ WordPair joinRope(zend_string** pieces, uint32_t count) {
   return fresh(joined);
 }
 
+void setByte(zend_string* string, size_t index, char byte) {
+  ZSTR_VAL(string)[index] = byte;
+  zend_string_forget_hash_val(string);
+}
+
 WordPair longToString(zend_long value) { return ownedString(zend_long_to_str(value)); }
 
-WordPair doubleToString(double value) { return ownedString(zend_double_to_str(value)); }
+
 
 WordPair substring(zend_string* string, zend_long offset, zend_long length) {
   const auto size = static_cast<zend_long>(ZSTR_LEN(string));

@@ -16,8 +16,11 @@ WordPair concatenate(zend_string* left, zend_string* right);
 WordPair append(zend_string* left, zend_string* right);
 // Takes over the pieces.
 WordPair joinRope(zend_string** pieces, uint32_t count);
+// For a string that nothing else holds.
+void setByte(zend_string* string, size_t index, char byte);
+
 WordPair longToString(zend_long value);
-WordPair doubleToString(double value);
+
 WordPair substring(zend_string* string, zend_long offset, zend_long length);
 
 uintptr_t areIdenticalStrings(zend_string* left, zend_string* right);

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "translate/control_flow.h"
 #include "translate/numbers.h"
 #include "translate/oplines.h"
@@ -124,6 +126,32 @@ bool translateBinary(Env& env) {
   return true;
 }
 
+bool translatePower(Env& env) {
+  ir::Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const Type bases = expectedOf(env, zend::op1(op), env.profile->op1);
+  const Type exponents = expectedOf(env, zend::op2(op), env.profile->op2);
+  const zval* literal = zend::op2(op).literal;
+  const bool squares = literal != nullptr && Z_TYPE_P(literal) == IS_LONG && Z_LVAL_P(literal) == 2;
+  const bool onLongs = bases.is(types::Long) && exponents.is(types::Long);
+  if (!bases.isSingle() || !exponents.isSingle() || !(bases | exponents).is(types::Number) || (onLongs && !squares)) return false;
+  const Input base = readAs(env, zend::op1(op), env.profile->op1, bases);
+  const Input exponent = readAs(env, zend::op2(op), env.profile->op2, exponents);
+  Value result;
+  if (onLongs) {
+    result = makeLong(env, env.checked(Op::Mul, base.value.payload, base.value.payload));
+  } else {
+    Instr* left = toDouble(env, base.value);
+    // 8.5 deprecates negative powers of zero.
+    if (!squares) env.require(b.compareDoubles(Cond::Ne, left, b.unit().constantDouble(0)), ExitReason::Miss, true);
+    double (*const power)(double, double) = std::pow;
+    const Helper helper{reinterpret_cast<const void*>(power), "pow", 0, 0};
+    result = makeValue(b, types::Double, env.call(helper, {left, toDouble(env, exponent.value)}, ir::Rep::Double));
+  }
+  finishWith(env, result, {discardScalar(env, base), discardScalar(env, exponent)});
+  return true;
+}
+
 bool translateBitwiseNot(Env& env) {
   if (!expectedOf(env, zend::op1(*env.op), env.profile->op1).mayBe(types::Long)) return false;
   const Input input = readAs(env, zend::op1(*env.op), env.profile->op1, types::Long);
@@ -144,6 +172,9 @@ bool translateCast(Env& env) {
           Instr* converted = target.is(types::Long) ? truncate(env, number) : toDouble(env, number);
           finishWith(env, makeValue(env.b, target, converted), {discardScalar(env, input)});
         });
+  } else if (target.is(types::Long) && expected.is(types::Bool)) {
+    const Input input = readAs(env, operand, env.profile->op1, types::Bool);
+    finishWith(env, makeLong(env, hasType(env.b, input.value, types::True)), {discardScalar(env, input)});
   } else if (target.is(types::String) && canBeString(expected)) {
     env.setResult(takeAsString(env, readForString(env, operand, env.profile->op1)));
   } else if (target.is(types::Array | types::Object) && expected.mayBe(target)) {

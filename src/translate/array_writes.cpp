@@ -218,6 +218,7 @@ bool translateFetchElementForWrite(Env& env) {
 
 bool translateAssignElement(Env& env) {
   const zend_op& op = *env.op;
+  if (env.profile->op1.content() == types::String) return translateAssignCharacter(env);
   const bool assignsItself =
       op.op1_type == IS_CV && (&op)[1].op1_type == IS_CV && op.op1.var == (&op)[1].op1.var;
   if (!canWriteElement(env) || assignsItself) return false;

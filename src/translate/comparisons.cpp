@@ -180,7 +180,7 @@ Instr* areIdenticalStrings(Env& env, const Value& lhs, const Value& rhs) {
     uint64_t bytes = 0;
     std::memcpy(&bytes, ZSTR_VAL(literal), ZSTR_LEN(literal));
     const int spare = 64 - 8 * static_cast<int>(ZSTR_LEN(literal));
-    Instr* word = b.load(lhs.payload, offsetof(zend_string, val), alias::Immutable);
+    Instr* word = b.load(lhs.payload, offsetof(zend_string, val), alias::String | alias::Other);
     return answer(
         b, done,
         b.compare(Cond::Eq, b.emit(Op::Shl, word, spare), static_cast<int64_t>(bytes << spare)));

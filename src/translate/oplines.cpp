@@ -39,6 +39,7 @@ constexpr struct {
     {translateJump, {ZEND_JMP}},
     {translateBinary, {ZEND_ADD, ZEND_SUB, ZEND_MUL, ZEND_DIV, ZEND_MOD, ZEND_SL, ZEND_SR,
                        ZEND_BW_OR, ZEND_BW_AND, ZEND_BW_XOR}},
+    {translatePower, {ZEND_POW}},
     {translateBitwiseNot, {ZEND_BW_NOT}},
     {translateCast, {ZEND_CAST}},
     {translateIdentity, {ZEND_IS_IDENTICAL, ZEND_IS_NOT_IDENTICAL, ZEND_CASE_STRICT}},

@@ -18,6 +18,7 @@ const void* handlerFunction(const Env& env);
 
 // arithmetic.cpp
 bool translateBinary(Env& env);
+bool translatePower(Env& env);
 bool translateBitwiseNot(Env& env);
 bool translateCast(Env& env);
 
@@ -48,6 +49,7 @@ bool translateBindStatic(Env& env);
 bool translateConcat(Env& env);
 bool translateRope(Env& env);
 bool translateStrlen(Env& env);
+bool translateAssignCharacter(Env& env);
 
 // array_reads.cpp
 bool translateFetchElement(Env& env);

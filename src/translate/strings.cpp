@@ -8,8 +8,8 @@ namespace {
 
 constexpr Type kConvertible = types::String | types::Long | types::Null;
 
-// A string's bytes change in place only through append(), whose result is another SSA value. So
-// no helper here lists alias::String among its writes.
+// append() may change a string in place, but its result is another SSA value. So it need not list
+// alias::String among its writes.
 Value callForString(Env& env, const Helper& helper, std::initializer_list<Instr*> args) {
   return makePair(env.b, env.call(helper, args), types::String);
 }
@@ -140,6 +140,31 @@ bool translateRope(Env& env) {
                   alias::Refcount),
       {env.b.add(env.frame().address, op.op1.var), env.b.constant(op.extended_value + 1)});
   env.setResult(joined);
+  return true;
+}
+
+bool translateAssignCharacter(Env& env) {
+  ir::Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const profile::OplineProfile& seen = *env.profile;
+  if ((op.op1_type != IS_CV && !seen.op1.indirect()) || zend::resultOf(op).isSlot() ||
+      !expectedOf(env, zend::op2(op), seen.op2).mayBe(types::Long) ||
+      !expectedOf(env, zend::opData(op), seen.data).mayBe(types::String)) {
+    return false;
+  }
+  const Input index = readAs(env, zend::op2(op), seen.op2, types::Long);
+  const Input character = readAs(env, zend::opData(op), seen.data, types::String);
+  const Place place = dereference(env, locate(env, zend::op1(op), seen.op1), seen.op1, Constraints::Ignore);
+  const Value string = requireType(env, place, types::String, seen.op1.content()).value;
+  // The first write to a shared string copies it, which the engine does.
+  env.requireUsually(b.compare(Cond::AnyBits, string.tag, ir::kCountedTagBit));
+  env.requireUsually(b.compare(Cond::Eq, b.load(string.payload, 0, alias::Refcount, Width::Bits32), 1, Width::Bits32));
+  env.require(b.compare(Cond::Below, index.value.payload, stringLength(env, string)));
+  env.require(b.compare(Cond::Eq, stringLength(env, character.value), 1));
+  env.call(TUSK_HELPER(runtime::setByte, 0, alias::String),
+           {string.payload, index.value.payload, firstByte(env, character.value)}, ir::Rep::None);
+  env.consume(zend::op1(op));
+  env.release({discard(env, character), discard(env, index)});
   return true;
 }
 
