@@ -19,7 +19,7 @@ struct {
   bool hasScript = false;
   std::optional<bool> isServed;
   bool isOutsider = false;
-} request;
+} checks;
 
 // The holder of the lease may be killed anywhere in these two, and the next one does it all again.
 void startAfresh(Store& store) {
@@ -60,9 +60,9 @@ bool isStoredAndNotPreloaded(const zend_op_array* script) {
 void prepareForRestarts() { epochLocks.open(); }
 
 bool noticeRestart() {
-  if (request.isServed) return *request.isServed;
+  if (checks.isServed) return *checks.isServed;
   const zend::OpcacheState opcache = zend::askOpcache();
-  request.isServed = opcache.servesRequest;
+  checks.isServed = opcache.servesRequest;
   Store& store = *instance.shared;
   if (opcache.servesRequest && opcache.restarts != store.opcacheRestarts) {
     // Nobody compiles at this point, so the wait is short.
@@ -77,19 +77,19 @@ bool noticeRestart() {
 }
 
 void noticeScript(const zend_op_array* script) {
-  if (request.isOutsider) return;
-  const bool isFirst = !std::exchange(request.hasScript, true);
+  if (checks.isOutsider) return;
+  const bool isFirst = !std::exchange(checks.hasScript, true);
   if (isFirst && instance.shared->newestPreloaded != nullptr && !isStoredAndNotPreloaded(script) &&
       !noticeRestart()) {
-    request.isOutsider = true;
+    checks.isOutsider = true;
     epochLocks.hold(instance.shared->epoch);
   }
   catchUp();
 }
 
-bool keepsOpcacheFromRestarting() { return request.hasScript && noticeRestart(); }
+bool keepsOpcacheFromRestarting() { return checks.hasScript && noticeRestart(); }
 
-bool isOutsider() { return request.isOutsider; }
+bool isOutsider() { return checks.isOutsider; }
 
 void reclaimAfterRestart() {
   Store& store = *instance.shared;
@@ -98,8 +98,8 @@ void reclaimAfterRestart() {
 }
 
 void forgetRestartChecks() {
-  if (request.isOutsider) epochLocks.release();
-  request = {};
+  if (checks.isOutsider) epochLocks.release();
+  checks = {};
 }
 
 }  // namespace tusk::jit

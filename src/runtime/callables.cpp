@@ -16,7 +16,7 @@ struct Entry {
   zend_function* callee;
 };
 
-std::array<Entry, 512> entries;
+std::array<Entry, 512> remembered;
 bool isAnyFilled = false;
 
 zend_function* search(zend::Class ce, zend_string* name, zend::Class scope) {
@@ -37,7 +37,7 @@ zend_function* find(zend::Class ce, zend_string* name, zend::Class scope) {
   if (!ZSTR_IS_INTERNED(name)) return search(ce, name, scope);
   const uintptr_t hash =
       reinterpret_cast<uintptr_t>(name) / 8 + reinterpret_cast<uintptr_t>(ce) / 16;
-  Entry& entry = entries[hash % entries.size()];
+  Entry& entry = remembered[hash % remembered.size()];
   if (entry.name != name || entry.ce != ce || entry.scope != scope || entry.callee == nullptr) {
     entry = {name, ce, scope, search(ce, name, scope)};
     isAnyFilled = true;
@@ -108,7 +108,7 @@ const zend_op* beginNamedCall(zend_execute_data* frame, const zend_op* op, const
 }
 
 void forgetCallables() {
-  if (std::exchange(isAnyFilled, false)) entries = {};
+  if (std::exchange(isAnyFilled, false)) remembered = {};
 }
 
 }  // namespace tusk::runtime

@@ -90,8 +90,6 @@ void setByte(zend_string* string, size_t index, char byte) {
 
 WordPair longToString(zend_long value) { return ownedString(zend_long_to_str(value)); }
 
-
-
 WordPair substring(zend_string* string, zend_long offset, zend_long length) {
   const auto size = static_cast<zend_long>(ZSTR_LEN(string));
   const zend_long start =

@@ -9,8 +9,6 @@
 namespace tusk::translate {
 namespace {
 
-Value makeLong(Env& env, Instr* payload) { return makeValue(env.b, types::Long, payload); }
-
 void computeOnDoubles(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
                       const Continuation& finish) {
   constexpr Op kOps[] = {Op::FAdd, Op::FSub, Op::FMul, Op::FDiv};
@@ -134,7 +132,9 @@ bool translatePower(Env& env) {
   const zval* literal = zend::op2(op).literal;
   const bool squares = literal != nullptr && Z_TYPE_P(literal) == IS_LONG && Z_LVAL_P(literal) == 2;
   const bool onLongs = bases.is(types::Long) && exponents.is(types::Long);
-  if (!bases.isSingle() || !exponents.isSingle() || !(bases | exponents).is(types::Number) || (onLongs && !squares)) return false;
+  if (!bases.isSingle() || !exponents.isSingle() || !(bases | exponents).is(types::Number) ||
+      (onLongs && !squares))
+    return false;
   const Input base = readAs(env, zend::op1(op), env.profile->op1, bases);
   const Input exponent = readAs(env, zend::op2(op), env.profile->op2, exponents);
   Value result;
@@ -143,10 +143,13 @@ bool translatePower(Env& env) {
   } else {
     Instr* left = toDouble(env, base.value);
     // 8.5 deprecates negative powers of zero.
-    if (!squares) env.require(b.compareDoubles(Cond::Ne, left, b.unit().constantDouble(0)), ExitReason::Miss, true);
+    if (!squares)
+      env.require(b.compareDoubles(Cond::Ne, left, b.unit().constantDouble(0)), ExitReason::Miss,
+                  true);
     double (*const power)(double, double) = std::pow;
     const Helper helper{reinterpret_cast<const void*>(power), "pow", 0, 0};
-    result = makeValue(b, types::Double, env.call(helper, {left, toDouble(env, exponent.value)}, ir::Rep::Double));
+    result = makeValue(b, types::Double,
+                       env.call(helper, {left, toDouble(env, exponent.value)}, ir::Rep::Double));
   }
   finishWith(env, result, {discardScalar(env, base), discardScalar(env, exponent)});
   return true;
@@ -174,7 +177,8 @@ bool translateCast(Env& env) {
         });
   } else if (target.is(types::Long) && expected.is(types::Bool)) {
     const Input input = readAs(env, operand, env.profile->op1, types::Bool);
-    finishWith(env, makeLong(env, hasType(env.b, input.value, types::True)), {discardScalar(env, input)});
+    finishWith(env, makeLong(env, hasType(env.b, input.value, types::True)),
+               {discardScalar(env, input)});
   } else if (target.is(types::String) && canBeString(expected)) {
     env.setResult(takeAsString(env, readForString(env, operand, env.profile->op1)));
   } else if (target.is(types::Array | types::Object) && expected.mayBe(target)) {

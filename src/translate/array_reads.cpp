@@ -11,7 +11,7 @@ namespace {
 using Label = ir::Builder::Label;
 
 // A search reads keys too, but whatever adds or removes one also writes the header.
-constexpr ir::AliasSet kArray = alias::ArrayHeader;
+constexpr ir::AliasSet kSearched = alias::ArrayHeader;
 
 Instr* findPacked(Env& env, Instr* array, Instr* index, Missing missing, bool mayBeHash) {
   ir::Builder& b = env.b;
@@ -35,7 +35,7 @@ Instr* findPacked(Env& env, Instr* array, Instr* index, Missing missing, bool ma
   b.setBlock(outside);
   b.jump(done, {b.pointer(runtime::missingElement())});
   b.setBlock(hash);
-  b.jump(done, {env.call(TUSK_HELPER(runtime::findIndex, kArray, 0), {array, index})});
+  b.jump(done, {env.call(TUSK_HELPER(runtime::findIndex, kSearched, 0), {array, index})});
   return b.bind(done);
 }
 
@@ -76,7 +76,7 @@ Instr* findName(Env& env, Instr* array, const zend_string* name) {
   b.bind(search);
   // The search is frequent, but a cold call costs the hit no registers.
   if (b.reachable()) b.block()->cold = true;
-  b.jump(done, {env.call(TUSK_HELPER(runtime::findName, kArray, 0), {array, b.pointer(name)})});
+  b.jump(done, {env.call(TUSK_HELPER(runtime::findName, kSearched, 0), {array, b.pointer(name)})});
   return b.bind(done);
 }
 
@@ -149,17 +149,17 @@ Instr* findElement(Env& env, Instr* array, Seen kinds, const Value& key, Missing
   ir::Builder& b = env.b;
   if (key.type.is(types::Long)) {
     if (kinds.packedArray()) return findPacked(env, array, key.payload, missing, kinds.hashArray());
-    return env.call(TUSK_HELPER(runtime::findIndex, kArray, 0), {array, key.payload});
+    return env.call(TUSK_HELPER(runtime::findIndex, kSearched, 0), {array, key.payload});
   }
   if (isName(key.constantString())) return findName(env, array, key.constantString());
   Label done;
   ir::Block* index = b.branch(hasType(b, key, types::String), 0.5);
   Instr* found =
-      env.call(TUSK_HELPER(runtime::findKey, kArray | alias::String, 0), {array, key.payload});
+      env.call(TUSK_HELPER(runtime::findKey, kSearched | alias::String, 0), {array, key.payload});
   if (index == nullptr) return found;
   b.jump(done, {found});
   b.setBlock(index);
-  b.jump(done, {env.call(TUSK_HELPER(runtime::findIndex, kArray, 0), {array, key.payload})});
+  b.jump(done, {env.call(TUSK_HELPER(runtime::findIndex, kSearched, 0), {array, key.payload})});
   return b.bind(done);
 }
 

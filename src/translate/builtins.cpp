@@ -30,7 +30,6 @@ struct Intrinsic {
   std::array<Type, 3> parameters;
 };
 
-Value makeLong(Env& env, Instr* payload) { return makeValue(env.b, types::Long, payload); }
 Value makeDouble(Env& env, Instr* payload) { return makeValue(env.b, types::Double, payload); }
 
 template <uint16_t Kinds>

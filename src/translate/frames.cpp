@@ -10,7 +10,6 @@ namespace {
 
 // Beyond this, locals are cleared at once and not tracked.
 constexpr uint32_t kLazyLocalLimit = 24;
-constexpr int kThisOffset = offsetof(zend_execute_data, This);
 
 Instr* loadHeader(Env& env, int offset, Width width = Width::Bits64) {
   // Another frame will have this address later, unless it is the translation's own.

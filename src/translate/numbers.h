@@ -12,6 +12,8 @@ bool canCompute(uint8_t opcode, Type lhs, Type rhs);
 void computeBinary(Env& env, uint8_t opcode, const Input& lhs, const Input& rhs,
                    const Continuation& finish);
 
+inline Value makeLong(Env& env, Instr* payload) { return makeValue(env.b, types::Long, payload); }
+
 // For a Long or a Double.
 Instr* toDouble(Env& env, const Value& number);
 

@@ -8,12 +8,12 @@
 namespace tusk::translate {
 namespace {
 
-struct Access {
+struct Operands {
   Input object;
   Input name;
 };
 
-std::optional<Access> readAccess(Env& env) {
+std::optional<Operands> readOperands(Env& env) {
   const Operand object = zend::op1(*env.op);
   const Operand name = zend::op2(*env.op);
   const profile::OplineProfile& seen = *env.profile;
@@ -22,7 +22,7 @@ std::optional<Access> readAccess(Env& env) {
       (object.isSlot() && !expectedOf(env, object, seen.op1).mayBe(types::Object))) {
     return std::nullopt;
   }
-  Access access;
+  Operands access;
   access.object = object.isSlot() ? readAs(env, object, seen.op1, types::Object)
                                   : Input{object, thisValue(env), {}, {}};
   access.name = readAs(env, name, seen.op2, types::String);
@@ -38,7 +38,7 @@ Instr* cacheOffset(Env& env, uint32_t flags) {
 }  // namespace
 
 bool translateFetchThroughHandler(Env& env) {
-  const std::optional<Access> access = readAccess(env);
+  const std::optional<Operands> access = readOperands(env);
   if (!access) return false;
   const Helper helper = env.op->opcode == ZEND_FETCH_OBJ_IS
                             ? TUSK_HELPER(runtime::peekProperty, 0, 0)
@@ -53,7 +53,7 @@ bool translateFetchThroughHandler(Env& env) {
 }
 
 bool translateIssetThroughHandler(Env& env) {
-  const std::optional<Access> access = readAccess(env);
+  const std::optional<Operands> access = readOperands(env);
   if (!access) return false;
   const uint32_t asksIfEmpty = env.op->extended_value & ZEND_ISEMPTY;
   Instr* answer = env.callReentrant(TUSK_HELPER(runtime::testProperty, 0, 0),

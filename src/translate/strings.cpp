@@ -154,11 +154,13 @@ bool translateAssignCharacter(Env& env) {
   }
   const Input index = readAs(env, zend::op2(op), seen.op2, types::Long);
   const Input character = readAs(env, zend::opData(op), seen.data, types::String);
-  const Place place = dereference(env, locate(env, zend::op1(op), seen.op1), seen.op1, Constraints::Ignore);
+  const Place place =
+      dereference(env, locate(env, zend::op1(op), seen.op1), seen.op1, Constraints::Ignore);
   const Value string = requireType(env, place, types::String, seen.op1.content()).value;
   // The first write to a shared string copies it, which the engine does.
   env.requireUsually(b.compare(Cond::AnyBits, string.tag, ir::kCountedTagBit));
-  env.requireUsually(b.compare(Cond::Eq, b.load(string.payload, 0, alias::Refcount, Width::Bits32), 1, Width::Bits32));
+  env.requireUsually(b.compare(Cond::Eq, b.load(string.payload, 0, alias::Refcount, Width::Bits32),
+                               1, Width::Bits32));
   env.require(b.compare(Cond::Below, index.value.payload, stringLength(env, string)));
   env.require(b.compare(Cond::Eq, stringLength(env, character.value), 1));
   env.call(TUSK_HELPER(runtime::setByte, 0, alias::String),

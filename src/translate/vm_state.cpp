@@ -7,7 +7,6 @@ namespace {
 
 using Phase = StackEntry::Phase;
 
-constexpr int kThisOffset = offsetof(zend_execute_data, This);
 constexpr int kHeaderOffsets[] = {offsetof(zend_execute_data, opline),
                                   offsetof(zend_execute_data, call),
                                   offsetof(zend_execute_data, return_value),

@@ -9,6 +9,8 @@
 
 namespace tusk::translate {
 
+inline constexpr int kThisOffset = offsetof(zend_execute_data, This);
+
 // A place on the VM's stack.
 struct StackTop {
   Instr* address = nullptr;  // Null if only EG(vm_stack_top) knows.

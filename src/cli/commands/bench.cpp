@@ -11,7 +11,7 @@
 namespace tusk::cli {
 namespace {
 
-struct Options {
+struct BenchOptions {
   Program program;
   int runs = 5;
   bool json = false;
@@ -79,7 +79,7 @@ class ProgressBar {
 };
 
 // The contenders take turns, so that a change in the machine's load hits them all.
-void measure(const Php& php, const Options& options, std::vector<Contender>& contenders) {
+void measure(const Php& php, const BenchOptions& options, std::vector<Contender>& contenders) {
   const Program& program = options.program;
   ProgressBar progress{options.runs * contenders.size()};
   for (int round = 0; round < options.runs; ++round) {
@@ -125,7 +125,7 @@ void printJson(const Php& php, const std::vector<Contender>& contenders) {
   Json::object({{"php", php.version()}, {"results", results}}).print();
 }
 
-int bench(const Options& options) {
+int bench(const BenchOptions& options) {
   const Php php{options.program.php};
   std::vector<Contender> contenders = lineUp(php);
   measure(php, options, contenders);
@@ -138,7 +138,7 @@ int bench(const Options& options) {
 void addBench(Command& tusk) {
   Command& command =
       tusk.subcommand("bench", "Time a script on the interpreter, PHP's JIT and Tusk");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BenchOptions>();
   options->program.addOptionsTo(command);
   command.option("--runs", options->runs, "How often to run it on each (5)");
   command.flag("--json", options->json, "Print the result as JSON");

@@ -15,7 +15,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-struct Options {
+struct BisectOptions {
   PhpChoice php;
   Names command;
   int timeout = 0;
@@ -26,7 +26,7 @@ struct Options {
 // The settings reach every PHP that the command starts through one more directory of ini files.
 class Trials {
  public:
-  explicit Trials(const Options& options) : options_{options} {
+  explicit Trials(const BisectOptions& options) : options_{options} {
     const char* scanned = std::getenv("PHP_INI_SCAN_DIR");
     // An empty entry stands for PHP's own directory, and an empty list for none.
     const std::string others = scanned == nullptr ? ":"
@@ -78,7 +78,7 @@ class Trials {
     return capture(launch_);
   }
 
-  const Options& options_;
+  const BisectOptions& options_;
   TemporaryDirectory scratch_;
   Launch launch_;
   IniLines loading_{"opcache.jit=disable"};
@@ -186,7 +186,7 @@ bool isPhpBinary(const std::string& path) {
   return name.starts_with("php") && name.find_first_not_of("0123456789.", 3) == std::string::npos;
 }
 
-int bisect(const Options& options) {
+int bisect(const BisectOptions& options) {
   if (options.command.empty()) throw std::runtime_error{"COMMAND is required"};
   Trials trials{options};
   if (trials.needsLoading()) {
@@ -204,7 +204,7 @@ int bisect(const Options& options) {
 void addBisect(Command& tusk) {
   Command& command = tusk.subcommand(
       "bisect", "Narrow a difference that Tusk makes to a command down to a function and a pass");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BisectOptions>();
   options->php.addOptionsTo(command);
   command.option("--timeout", options->timeout, "Seconds after which a run counts as endless");
   command.flag("--eager", options->eager, "Compile code that has run only a few times");

@@ -7,7 +7,7 @@
 namespace tusk::cli {
 namespace {
 
-struct Options {
+struct CheckOptions {
   Program program;
   bool eager = false;
   bool json = false;
@@ -28,7 +28,7 @@ void printVerdict(const std::optional<Difference>& difference, const Outcome& ou
   }
 }
 
-int check(const Options& options) {
+int check(const CheckOptions& options) {
   const Program& program = options.program;
   const Php php{program.php};
   const TemporaryDirectory scratch;
@@ -63,7 +63,7 @@ int check(const Options& options) {
 
 void addCheck(Command& tusk) {
   Command& command = tusk.subcommand("check", "Run a script with and without Tusk, and compare");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CheckOptions>();
   options->program.addOptionsTo(command);
   command.flag("--eager", options->eager, "Compile code that has run only a few times");
   command.flag("--json", options->json, "Print the result as JSON");

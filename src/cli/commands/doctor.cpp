@@ -11,7 +11,7 @@
 namespace tusk::cli {
 namespace {
 
-struct Options {
+struct DoctorOptions {
   PhpChoice php;
   std::string fpm;
   std::string fpmIni;
@@ -165,7 +165,7 @@ Json toJson(const Diagnosis& diagnosis) {
                        {"advice", diagnosis.advice}});
 }
 
-int doctor(const Options& options) {
+int doctor(const DoctorOptions& options) {
   std::vector<Diagnosis> diagnoses{diagnose(options.php.command({}, {}), false)};
   const std::string fpm = options.fpm.empty() ? findFpm(Php{options.php}) : options.fpm;
   if (!fpm.empty()) {
@@ -191,7 +191,7 @@ int doctor(const Options& options) {
 void addDoctor(Command& tusk) {
   Command& command =
       tusk.subcommand("doctor", "Say whether Tusk is active, and if not, what to change");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<DoctorOptions>();
   options->php.addOptionsTo(command);
   command.option("--fpm", options->fpm, "The php-fpm binary, if it is not beside that PHP");
   command.option("--fpm-ini", options->fpmIni, "FPM's php.ini, if FPM is started with -c");

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kBriefCalls = 8;
 constexpr size_t kBriefCallers = 3;
 
-struct Options {
+struct ExplainOptions {
   Subject subject;
   std::string function;
   int top = 10;
@@ -33,7 +33,7 @@ bool isNamed(const dump::Function& function, std::string wanted) {
          (start == 0 || name[start - 1] == '\\' || name[start - 1] == ':');
 }
 
-std::vector<FunctionView> choose(const dump::Dump& dump, const Options& options) {
+std::vector<FunctionView> choose(const dump::Dump& dump, const ExplainOptions& options) {
   std::vector<FunctionView> chosen;
   for (FunctionView& view : viewsOf(dump)) {
     if (options.function.empty() ? std::ssize(chosen) < options.top
@@ -154,7 +154,7 @@ Json toJson(const FunctionView& view, const dump::Dump& dump) {
                        {"regions", regions}});
 }
 
-int explain(const Options& options) {
+int explain(const ExplainOptions& options) {
   const dump::Dump dump = options.subject.inspect();
   const std::vector<FunctionView> chosen = choose(dump, options);
   if (!options.json) {
@@ -172,7 +172,7 @@ int explain(const Options& options) {
 void addExplain(Command& tusk) {
   Command& command = tusk.subcommand(
       "explain", "Say what was compiled in the hot functions, and what slows them down");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ExplainOptions>();
   options->subject.addOptionsTo(command);
   command.optionalOperand("FUNCTION", options->function, "Explain only this function or method");
   command.remainder("ARGS", options->subject.program.arguments, "The script's arguments, after --");

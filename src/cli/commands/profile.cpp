@@ -26,12 +26,12 @@ Profile read(const std::string& path) {
 }
 
 void addShow(Command& profile) {
-  struct Options {
+  struct ProfileOptions {
     std::string path;
     int rows = 20;
   };
   Command& command = profile.subcommand("show", "Summarise a saved profile");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ProfileOptions>();
   command.option("--top", options->rows, "How many functions to list (default: 20)");
   command.operand("PROFILE", options->path, "A file from Tusk\\save_profile()");
   command.onRun([options] {
@@ -41,12 +41,12 @@ void addShow(Command& profile) {
 }
 
 void addMerge(Command& profile) {
-  struct Options {
+  struct ProfileOptions {
     std::string output;
     std::vector<std::string> inputs;
   };
   Command& command = profile.subcommand("merge", "Combine the profiles of several hosts or pools");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ProfileOptions>();
   command.option("-o,--output", options->output, "The file to write; it may be one of the inputs");
   command.remainder("PROFILES", options->inputs, "Files from Tusk\\save_profile()");
   command.onRun([options] {

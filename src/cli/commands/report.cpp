@@ -10,13 +10,13 @@
 namespace tusk::cli {
 
 void addReport(Command& tusk) {
-  struct Options {
+  struct ReportOptions {
     Subject subject;
     std::string output = "tusk-report.html";
   };
 
   Command& command = tusk.subcommand("report", "Write an HTML page about a run or a server's dump");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ReportOptions>();
   options->subject.addOptionsTo(command);
   command.remainder("ARGS", options->subject.program.arguments,
                     "Its arguments; put -- before them if any is an option");
