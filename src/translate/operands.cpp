@@ -235,6 +235,8 @@ void overwrite(Env& env, const Place& place, const Value& value) {
 
 Value referTo(Env& env, const Place& place) {
   ir::Builder& b = env.b;
+  // 8.2 lets a computed name reach a typed property that is unset, and then does not make it null.
+  if (place.base != nullptr) env.require(hasType(b, place.value, types::Any - types::Undef));
   ir::Builder::Label done;
   ir::Block* plain = b.branch(hasType(b, place.value, types::Reference), 0.5);
   b.jump(done, {wordOf(b, place.value)});

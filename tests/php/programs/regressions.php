@@ -90,3 +90,11 @@ for ($turn = 0, $kinds = []; $turn < 200; $turn++) {
     $kinds[gettype(keep_as_received($shared, new Meddler()))] = $turn;
 }
 var_dump($kinds);
+
+class Counted { public int|string $count = 1; }
+probe(['reference to an unset property by a computed name' => function ($unset) {
+    $object = new Counted();
+    if ($unset) { unset($object->count); }
+    $alias = &$object->{strtolower('COUNT')};
+    return serialize($object);
+}], [false], [true]);
