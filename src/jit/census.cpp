@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/jump_start.h"
 #include "jit/stubs.h"
 
 namespace tusk::jit {
@@ -12,6 +13,12 @@ using profile::Site;
 // A failed guard may be changing the same word, without the lease.
 void replace(const void*& word, const void* expected, const void* desired) {
   std::atomic_ref{word}.compare_exchange_strong(expected, desired);
+}
+
+void stopDiverting(Site& site) {
+  replace(site.target, addressOf(tusk_census_enter), addressOf(tusk_enter));
+  if (site.kind == Site::Kind::Entry)
+    replace(site.record->nativeEntry, addressOf(tusk_census_call), site.code);
 }
 
 }  // namespace
@@ -44,6 +51,8 @@ void Census::count(const Site& site, const void* returnAddress) {
   Row* row = rowAt(site.code);
   if (row == nullptr || row->site != &site) return;
   ++row->entries;
+  // This code stays where it is, so it is enough to know that it is not idle.
+  if (isFromSavedProfile(site)) return stopDiverting(*row->site);
   const Row* caller =
       site.record->cache->hot.contains(returnAddress) ? rowAt(returnAddress) : nullptr;
   if (caller == nullptr || caller == row) return;
@@ -56,9 +65,7 @@ void Census::end() {
   for (const Row& row : rows_) {
     Site& site = *row.site;
     site.isIdle = row.entries == 0 && site.target == addressOf(tusk_census_enter);
-    replace(site.target, addressOf(tusk_census_enter), addressOf(tusk_enter));
-    if (site.kind == Site::Kind::Entry)
-      replace(site.record->nativeEntry, addressOf(tusk_census_call), site.code);
+    stopDiverting(site);
   }
 }
 

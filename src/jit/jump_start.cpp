@@ -171,6 +171,10 @@ bool waitsForSavedProfile(Site& site) {
   return true;
 }
 
+bool isFromSavedProfile(const Site& site) {
+  return site.record->savedNumber != 0 && site.versions == 1;
+}
+
 void learnSavedNames() {
   if (loaded == nullptr) return;
   if (std::exchange(mayLearnNames, false) && keepsOpcacheFromRestarting())

@@ -23,6 +23,9 @@ void matchSavedProfile(profile::FunctionRecord& record);
 // Under the lease: gives the site's function and its callees their saved profiles. Returns true,
 // with a new countdown, if it is better to wait until more of the classes in them are loaded.
 bool waitsForSavedProfile(profile::Site& site);
+// Such code was made from a complete profile, and lies in the order of its first calls, so
+// retranslate-all leaves it alone.
+bool isFromSavedProfile(const profile::Site& site);
 
 // At the end of a request, while it still has its classes.
 void learnSavedNames();

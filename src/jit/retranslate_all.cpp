@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "jit/census.h"
+#include "jit/jump_start.h"
 #include "jit/restart.h"
 #include "jit/tiers.h"
 
@@ -60,11 +61,6 @@ void makePlan(cache::CodeCache& cache) {
     progress->plan = {room, order.size()};
   }
   progress->phase = Phase::Compiling;
-}
-
-// Such code was made from a complete profile, and lies in the order of its first calls.
-bool isFromSavedProfile(const Site& site) {
-  return site.record->savedNumber != 0 && site.versions == 1;
 }
 
 // New code has a better claim to the rest of the cache than a second copy has.
