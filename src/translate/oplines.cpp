@@ -205,8 +205,17 @@ Path splitAt(Env& env, Instr* next, const zend_op& expected, double probability)
   return env.split(env.b.compare(Cond::Eq, next, env.b.pointer(&expected)), probability);
 }
 
+// Each include has a site behind it. In a script that loads hundreds of files, regions that went
+// on would each hold the whole rest.
+bool endsRegion(const Env& env) {
+  return env.op->opcode == ZEND_INCLUDE_OR_EVAL && env.code().function_name == nullptr &&
+         !env.isTracelet() &&
+         env.activation->graph->blocks[env.activation->block].loop == region::kNone;
+}
+
 void followHandler(Env& env, Instr* next, const zend_op& behind) {
   const zend_op& op = *env.op;
+  if (endsRegion(env)) return exitToHandlersChoice(env, next);
   // `new` skips the call of a constructor that does not exist.
   if (op.opcode == ZEND_NEW && op.extended_value == 0 && behind.opcode == ZEND_DO_FCALL) {
     Path other = splitAt(env, next, (&behind)[1], 0.5);

@@ -43,6 +43,7 @@ final class BehaviourTests
         yield 'phpinfo shows the settings' => $this->showsSettings(...);
         yield 'a function past the size limit is interpreted' => fn() => $this->sparesLarge('max_function_size=60');
         yield 'an excluded function is interpreted' => fn() => $this->sparesLarge('exclude=large');
+        yield 'code grows in step with the includes of a script' => $this->growsWithIncludes(...);
         yield 'a full cache leaves the rest to the interpreter' => $this->survivesFullCache(...);
     }
 
@@ -135,6 +136,20 @@ final class BehaviourTests
         $limited->expectSameAs($unlimited);
         $limited->expect(!$limited->log->hasTranslationOf('large'), 'large() was compiled');
         $limited->expect($limited->log->hasTranslationOf('small'), 'small() was not compiled');
+    }
+
+    private function growsWithIncludes(): void
+    {
+        $php = $this->php->withOpcache()->withTusk(...Mode::Profiled->settings());
+        $bytes = [];
+        foreach ([20, 80] as $includes) {
+            $outcome = $php->run(self::FIXTURES . '/many_includes.php', (string) $includes);
+            ['sum' => $sum, 'status' => $status] = $outcome->report();
+            $outcome->expect($sum === $includes * array_sum(range(0, 99)), "the sum is $sum");
+            $outcome->expect($status['translations']['optimized'] > $includes, 'the script was not compiled');
+            $bytes[] = $status['code_bytes'];
+        }
+        $outcome->expect($bytes[1] < 5 * $bytes[0], "four times the includes take $bytes[1] bytes, from $bytes[0]");
     }
 
     private function survivesFullCache(): void
