@@ -2,7 +2,8 @@
 # Paths and package installation, for the scripts that source this file.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=$root/build
+# TUSK_BUILD names another build directory, for every script and tool.
+build=$(realpath -m "${TUSK_BUILD:-$root/build}")
 # Outside the clone, so that every clone shares one download.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tusk
 readonly KNOWN_VERSIONS=(8.2 8.5)
@@ -47,19 +48,29 @@ tested_versions() {
   if [[ -n ${TUSK_PHP:-} ]]; then echo "$TUSK_PHP"; else built_versions; fi
 }
 
-# Prints the path of Debian's xdebug.so for PHP 8.2. The package is only unpacked, because
-# installing it would switch Xdebug on for every PHP program on the machine.
-fetch_xdebug() {
-  local directory=$cache/xdebug scratch
+# unpack_packages NAME PACKAGE... prints a directory of the cache that holds the files of those Debian
+# packages. Unlike installing, this starts no service and switches no PHP extension on.
+unpack_packages() {
+  local directory=$cache/$1 scratch
+  shift
   if [[ ! -d $directory ]]; then
     mkdir -p "$cache"
     scratch=$(mktemp -d "$cache/download.XXXXXX")
     (
       cd "$scratch" || exit
-      apt-get -qq download php8.2-xdebug || { as_root apt-get -qq update && apt-get -qq download php8.2-xdebug; }
-    ) >&2 && dpkg-deb --extract "$scratch"/*.deb "$scratch/files" && mv -T "$scratch/files" "$directory"
+      apt-get -qq download "$@" || { as_root apt-get -qq update && apt-get -qq download "$@"; } || exit
+      for archive in *.deb; do dpkg-deb --extract "$archive" files || exit; done
+      [[ -d $directory ]] || mv -T files "$directory"
+    ) >"$scratch/log" 2>&1 || cat "$scratch/log" >&2
     rm -rf "$scratch"
   fi
-  [[ -d $directory ]] || fail "cannot download php8.2-xdebug"
-  find "$directory" -name xdebug.so
+  [[ -d $directory ]] || fail "cannot download $*"
+  echo "$directory"
+}
+
+# Prints the path of Debian's xdebug.so for PHP 8.2. The package is only unpacked, because
+# installing it would switch Xdebug on for every PHP program on the machine.
+fetch_xdebug() {
+  local directory
+  directory=$(unpack_packages xdebug php8.2-xdebug) && find "$directory" -name xdebug.so
 }

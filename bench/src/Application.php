@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Process\Process;
+
 /** An application's instance in the scratch directory, with its database server if it has one. */
 final class Application
 {
@@ -17,15 +19,15 @@ final class Application
         $this->instance = realpath($options->scratch) . "/$workload->name";
         $this->specification = $workload->specification();
         if (!is_file("$this->instance/ready")) {
-            (new Process(['rm', '-rf', $this->instance], $options->timeout))->wait();
-            if ((new Process(["$workload->path/setup", $this->instance], $options->timeout))->wait() !== 0) {
+            Process::outputOf(['rm', '-rf', $this->instance]);
+            if ((new Process(["$workload->path/setup", $this->instance], $options->limits()))->wait() !== 0) {
                 throw new \RuntimeException('setup failed');
             }
         }
         if (isset($this->specification['service'])) {
             $command = ["$workload->path/{$this->specification['service']}", $this->instance];
-            $this->service = new Process($command, $options->timeout);
-            fclose($this->service->connect("$this->instance/{$this->specification['socket']}"));
+            $this->service = new Process($command, $options->limits());
+            $this->service->awaitListening("unix://$this->instance/{$this->specification['socket']}");
         }
     }
 

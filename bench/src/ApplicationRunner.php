@@ -5,21 +5,32 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 use RuntimeException;
+use Tusk\FastCgi\Client;
+use Tusk\FastCgi\Request;
+use Tusk\FastCgi\Response;
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
 
 /** Sends an application's requests to one php-cgi process, over a unix socket. */
 final class ApplicationRunner implements Runner
 {
-    private Process $process;
-    private string $socket;
+    private readonly Process $process;
+    private readonly string $socket;
+    private readonly Client $client;
 
-    public function __construct(private readonly Contender $contender, private readonly Application $app, int $timeout)
-    {
+    public function __construct(
+        private readonly Contender $contender,
+        private readonly Application $app,
+        Limits $limits,
+    ) {
         $this->socket = "$app->instance/cgi-" . bin2hex(random_bytes(4)) . '.sock';
         $this->process = new Process(
             [...$contender->command('php-cgi'), '-b', $this->socket],
-            $timeout,
+            $limits,
             environment: ['PHP_FCGI_CHILDREN' => '0', 'PHP_FCGI_MAX_REQUESTS' => '0'],
         );
+        $this->process->awaitListening("unix://$this->socket");
+        $this->client = new Client($this->socket, $limits->seconds, ['Host' => 'bench.invalid']);
     }
 
     public function engine(): string
@@ -35,7 +46,7 @@ final class ApplicationRunner implements Runner
         $start = $this->status()['cpu'];
         for ($pass = 0; $pass < ($specification['passes'] ?? 1); $pass++) {
             foreach (array_keys($specification['requests']) as $uri) {
-                $pages[] = [$uri, ...$this->request($script, $uri)];
+                $pages[] = [$uri, $this->request($script, $uri)];
             }
         }
         return [$this->status()['cpu'] - $start, $this->checksum($pages)];
@@ -44,14 +55,14 @@ final class ApplicationRunner implements Runner
     /** @return array{cpu: float, engine: string, tusk: ?array<string, mixed>} */
     public function status(): array
     {
-        return json_decode($this->request(dirname(__DIR__) . '/workloads/support/status.php', '/')[1], true)
+        return json_decode($this->request(dirname(__DIR__) . '/workloads/support/status.php', '/')->body, true)
             ?? throw new RuntimeException("{$this->contender->label} did not report its status");
     }
 
     public function saveProfile(string $path): void
     {
         $script = dirname(__DIR__) . '/workloads/support/save.php';
-        if ($this->request($script, '/?' . rawurlencode($path))[1] !== 'saved') {
+        if ($this->request($script, '/?' . rawurlencode($path))->body !== 'saved') {
             throw new RuntimeException("{$this->contender->label} did not save its profile");
         }
     }
@@ -62,28 +73,33 @@ final class ApplicationRunner implements Runner
         @unlink($this->socket);
     }
 
-    /** @param list<array{string, string, string}> $pages address, headers and body of each */
+    /** @param list<array{string, Response}> $pages with their addresses */
     private function checksum(array $pages): string
     {
         $label = $this->contender->label;
         $hash = hash_init('md5');
-        foreach ($pages as $number => [$uri, $headers, $body]) {
-            $stable = preg_replace($this->app->specification['volatile'] ?? [], '', $body);
+        foreach ($pages as $number => [$uri, $response]) {
+            $stable = preg_replace($this->app->specification['volatile'] ?? [], '', $response->body);
             // Kept so that a wrong checksum can be looked into with diff.
             file_put_contents("{$this->app->instance}/page-$number-$label.txt", $stable);
             $text = $this->app->specification['requests'][$uri];
-            if (preg_match('/^Status: (?!200).*\S/mi', $headers, $status) || !str_contains($body, $text)) {
-                throw new RuntimeException("$label: $uri: " . ($status[0] ?? "the page lacks '$text'"));
+            if ($response->status() !== 200) {
+                throw new RuntimeException("$label: $uri: status {$response->status()}");
+            }
+            if (!str_contains($response->body, $text)) {
+                throw new RuntimeException("$label: $uri: the page lacks '$text'");
             }
             hash_update($hash, $stable);
         }
         return hash_final($hash);
     }
 
-    /** @return array{string, string} headers and body */
-    private function request(string $script, string $uri): array
+    private function request(string $script, string $uri): Response
     {
-        return FastCgi::get($this->process->connect($this->socket), $script, $uri)
-            ?? throw new RuntimeException("{$this->contender->label} crashed or timed out in $uri");
+        $response = $this->client->send(new Request($script, $uri));
+        fwrite(STDERR, $response->errors);
+        return $response->complete
+            ? $response
+            : throw new RuntimeException("{$this->contender->label} crashed or timed out in $uri");
     }
 }

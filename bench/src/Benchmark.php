@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Process\Process;
+
 /** Measures the chosen workloads on each PHP version, and reports. */
 final class Benchmark
 {
@@ -78,8 +80,7 @@ final class Benchmark
         if (!$needed) {
             return [];
         }
-        exec(implode(' ', array_map('escapeshellarg', [...$interpreter->command('php-cgi'), '-m'])), $loaded, $status);
-        // A PHP that does not start is a failure, which the measurement reports.
-        return $status === 0 ? array_diff($needed, $loaded) : [];
+        $modules = Process::outputOf([...$interpreter->command('php-cgi'), '-m']);
+        return array_diff($needed, explode("\n", $modules));
     }
 }

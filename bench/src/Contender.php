@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Paths\Paths;
+
 /** One way to run PHP: a column of the report. */
 final class Contender
 {
@@ -68,7 +70,7 @@ final class Contender
 
     public static function buildDirectory(string $version): string
     {
-        return dirname(__DIR__, 2) . "/build/$version";
+        return Paths::build() . "/$version";
     }
 
     /**

@@ -30,7 +30,7 @@ final class Measurement implements \JsonSerializable
         try {
             foreach ($contenders as $contender) {
                 $runners[$contender->label] = $runner = $app
-                    ? new ApplicationRunner($contender, $app, $options->timeout)
+                    ? new ApplicationRunner($contender, $app, $options->limits())
                     : new ScriptRunner($contender, $workload, $options);
                 $contender->checkEngine($runner->engine());
             }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 use InvalidArgumentException;
+use Tusk\Process\Limits;
 
 /** The command line of bench/run. */
 final class Options
@@ -24,7 +25,7 @@ final class Options
           --json=FILE         also write the ratios, checksums and every iteration's time
           --timeout=SECONDS   longest life of one process (default 600)
           --scratch=DIR       where applications are set up and kept between runs
-          --no-build          measure build/ as it is
+          --no-build          measure build/, or the directory in TUSK_BUILD, as it is
         TEXT;
     private const VERSIONS = ['8.2', '8.5'];
     private const MEASURES = ['speed', 'overhead', 'short-run', 'scaling', 'warm-up', 'requests'];
@@ -39,7 +40,7 @@ final class Options
     public bool $withPeer = true;
     public int $rounds = 11;
     public ?int $warmup = null;
-    public int $timeout = 600;
+    private int $timeout = 600;
     public ?string $json = null;
     public string $scratch;
     public bool $build = true;
@@ -79,6 +80,11 @@ final class Options
             },
             ...array_map(fn(Workload $each): array => $each->packages(), $this->workloads),
         )));
+    }
+
+    public function limits(): Limits
+    {
+        return new Limits($this->timeout);
     }
 
     /** @return list<string> */

@@ -4,6 +4,9 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
+
 /** What Tusk costs a script that never gets hot, in instructions from the start of PHP to its end. */
 final class Overhead
 {
@@ -32,11 +35,12 @@ final class Overhead
     {
         $process = new Process(
             ['valgrind', '--tool=callgrind', '--callgrind-out-file=/dev/null', ...$command],
-            self::TIMEOUT,
-            [1 => ['null'], 2 => ['pipe', 'w']],
+            new Limits(self::TIMEOUT),
+            Process::CAPTURED,
         );
-        $report = stream_get_contents($process->pipes[2]);
-        $succeeded = $process->wait() === 0 && !str_contains($report, 'Tusk is off');
+        $status = $process->wait();
+        $report = $process->errors();
+        $succeeded = $status === 0 && !str_contains($report, 'Tusk is off');
         return $succeeded && preg_match('/Collected : (\d+)/', $report, $count)
             ? (int) $count[1]
             : throw new \RuntimeException("callgrind says:\n$report");

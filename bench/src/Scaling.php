@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Process\Process;
+
 /** How the cost of compiling one function grows with its size. */
 final class Scaling
 {
@@ -35,8 +37,6 @@ final class Scaling
      */
     private function run(array $command): array
     {
-        $process = new Process($command, $this->options->timeout, [1 => ['pipe', 'w']]);
-        $output = stream_get_contents($process->pipes[1]);
-        return $process->wait() === 0 ? json_decode($output, true) : throw new \RuntimeException($output);
+        return json_decode(Process::outputOf($command, $this->options->limits()), true);
     }
 }

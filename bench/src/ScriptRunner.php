@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Process\Process;
+
 /** Runs a kernel or a library workload in the PHP CLI. */
 final class ScriptRunner implements Runner
 {
@@ -16,7 +18,7 @@ final class ScriptRunner implements Runner
     {
         $this->process = new Process(
             [...$contender->command('php'), dirname(__DIR__) . '/workloads/support/worker.php', $workload->path],
-            $options->timeout,
+            $options->limits(),
             [self::QUESTIONS => ['pipe', 'r'], self::ANSWERS => ['pipe', 'w']],
             ['WORKLOAD_SCRATCH' => realpath($options->scratch)],
         );
@@ -34,13 +36,14 @@ final class ScriptRunner implements Runner
 
     public function stop(): void
     {
-        $this->process->wait(); // Closes the pipes, upon which the worker ends.
+        fclose($this->process->pipes[self::QUESTIONS]); // Upon which the worker ends.
+        $this->process->wait();
     }
 
     private function ask(string $question): mixed
     {
         @fwrite($this->process->pipes[self::QUESTIONS], "$question\n");
-        return json_decode((string) fgets($this->process->pipes[self::ANSWERS]))
+        return json_decode((string) $this->process->readLine(self::ANSWERS))
             ?? throw new \RuntimeException("{$this->contender->label} crashed, threw or timed out");
     }
 }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Process\Process;
+
 /** Times real command-line tools from the start of PHP to its end, with PHP's default of no opcache. */
 final class ShortRun
 {
@@ -52,13 +54,12 @@ final class ShortRun
     {
         // phpmd keeps what it has parsed in the home directory.
         $home = "{$this->options->scratch}/home";
-        (new Process(['rm', '-rf', $home], $this->options->timeout))->wait();
+        Process::outputOf(['rm', '-rf', $home]);
         mkdir($home);
         $start = self::childrenMilliseconds();
-        $process = new Process($command, $this->options->timeout, [1 => ['pipe', 'w']], ['HOME' => $home]);
-        $output = stream_get_contents($process->pipes[1]);
+        $process = new Process($command, $this->options->limits(), [1 => Process::CAPTURE], ['HOME' => $home]);
         $process->wait();
-        return [self::childrenMilliseconds() - $start, $output];
+        return [self::childrenMilliseconds() - $start, $process->output()];
     }
 
     private static function childrenMilliseconds(): float

@@ -22,7 +22,7 @@ final class Throughput
         [$servers, $rates] = [[], []];
         try {
             foreach (Contender::lineUp($version, $this->options) as $contender) {
-                $servers[$contender->label] = $server = new WebServer($contender, $app, $this->options->timeout);
+                $servers[$contender->label] = $server = new WebServer($contender, $app, $this->options->limits());
                 $contender->checkEngine($server->engine());
                 $server->visitAllPages($warmup);
             }

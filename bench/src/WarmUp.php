@@ -54,7 +54,7 @@ final class WarmUp
 
     private function start(Contender $contender, Application $app): ApplicationRunner
     {
-        $runner = new ApplicationRunner($contender, $app, $this->options->timeout);
+        $runner = new ApplicationRunner($contender, $app, $this->options->limits());
         $contender->checkEngine($runner->engine());
         return $runner;
     }

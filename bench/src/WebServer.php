@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 use RuntimeException;
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
 
 /** An application behind nginx on a loopback port, with an FPM pool of one worker for each core. */
 final class WebServer
@@ -18,19 +20,19 @@ final class WebServer
     private readonly Process $fpm;
     private readonly Process $nginx;
 
-    public function __construct(Contender $contender, private readonly Application $app, int $timeout)
+    public function __construct(Contender $contender, private readonly Application $app, Limits $limits)
     {
         $this->directory = "$app->instance/web-$contender->label";
         is_dir($this->directory) || mkdir($this->directory);
         $this->address = stream_socket_get_name(stream_socket_server('tcp://127.0.0.1:0'), false);
-        $this->workers = (int) exec('nproc');
+        $this->workers = (int) Process::outputOf(['nproc']);
         $this->fpm = new Process([
             '/usr/sbin/php-fpm' . self::PHP_VERSION, '--nodaemonize', '--allow-to-run-as-root',
             '--fpm-config', $this->configureFpm(), ...$contender->settings(),
-        ], $timeout);
-        fclose($this->fpm->connect("$this->directory/fpm.sock"));
-        $this->nginx = new Process(['/usr/sbin/nginx', '-e', 'stderr', '-c', $this->configureNginx()], $timeout);
-        fclose($this->nginx->connect($this->address, 'tcp'));
+        ], $limits);
+        $this->fpm->awaitListening("unix://$this->directory/fpm.sock");
+        $this->nginx = new Process(['/usr/sbin/nginx', '-e', 'stderr', '-c', $this->configureNginx()], $limits);
+        $this->nginx->awaitListening("tcp://$this->address");
     }
 
     public function engine(): string
@@ -53,12 +55,11 @@ final class WebServer
 
     public function requestsPerSecond(int $seconds): float
     {
-        exec(implode(' ', array_map(escapeshellarg(...), [
+        $report = Process::outputOf([
             'wrk', '--threads=1', '--connections=' . 2 * $this->workers, "--duration={$seconds}s",
             '--script=' . dirname(__DIR__) . '/workloads/support/pages.lua', "http://$this->address/", '--',
             ...array_keys($this->app->specification['requests']),
-        ])), $lines);
-        $report = implode("\n", $lines);
+        ]);
         if (preg_match('/Non-2xx|Socket errors/', $report) || !preg_match('~Requests/sec:\s*(\S+)~', $report, $rate)) {
             throw new RuntimeException("wrk says:\n$report");
         }

@@ -25,7 +25,7 @@ final class BadInputTests
         };
         yield 'a PHP that has no matching build' => function (Desk $desk): void {
             // Away from build/, the command finds no extension.
-            chmod($tusk = $desk->write('tusk', file_get_contents(Desk::TUSK)), 0755);
+            chmod($tusk = $desk->write('tusk', file_get_contents($desk->tusk)), 0755);
             $php = ['--php', $desk->php, '-d', 'extension_dir=/missing'];
             $desk->write('php.ini', '');
             $desk->start([$tusk, 'run', ...$php, $desk->write('a.php', '')])->finish()
@@ -33,8 +33,8 @@ final class BadInputTests
         };
         yield 'a PHP that is none' => function (Desk $desk): void {
             foreach (['/missing/php' => 'cannot run /missing/php', 'true' => 'not a working PHP'] as $php => $cause) {
-                $desk->start([Desk::TUSK, 'run', '--php', $php, 'a.php'])->finish()->expectRefusal($cause);
-                $desk->start([Desk::TUSK, 'doctor', '--php', $php])->finish()->expectRefusal($cause);
+                $desk->start([$desk->tusk, 'run', '--php', $php, 'a.php'])->finish()->expectRefusal($cause);
+                $desk->start([$desk->tusk, 'doctor', '--php', $php])->finish()->expectRefusal($cause);
             }
         };
         yield 'a setting that leaves Tusk off' => function (Desk $desk): void {

@@ -11,7 +11,7 @@ final class BenchTests
     {
         yield 'runs each engine in turn, on the same input' => function (Desk $desk): void {
             $script = $desk->fixture('engine.php');
-            $command = [Desk::TUSK, 'bench', '--php', $desk->php, '--runs', '2', '--json', $script, '--', '-x'];
+            $command = [$desk->tusk, 'bench', '--php', $desk->php, '--runs', '2', '--json', $script, '--', '-x'];
             $bench = $desk->start($command, 'input')->finish();
             $results = $bench->json()['results'];
             $bench->expectEqual(array_column($results, 'engine'), ['interpreter', 'jit', 'tusk']);
@@ -20,7 +20,7 @@ final class BenchTests
             $bench->expectEqual($results[2]['speedUp'], $results[0]['medianSeconds'] / $results[2]['medianSeconds']);
         };
         yield 'shows progress on a terminal only' => function (Desk $desk): void {
-            $command = [Desk::TUSK, 'bench', '--php', $desk->php, '--runs', '1', $desk->write('a.php', '')];
+            $command = [$desk->tusk, 'bench', '--php', $desk->php, '--runs', '1', $desk->write('a.php', '')];
             $piped = $desk->start($command)->finish()->expectEnd(0, 'speed-up', "\nTusk ");
             $piped->expectEqual($piped->errors(), '');
             $line = implode(' ', array_map(escapeshellarg(...), $command));

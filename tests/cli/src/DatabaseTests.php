@@ -49,7 +49,7 @@ final class DatabaseTests
         yield 'the stubs and the manual have every function and setting' => $this->isDescribed(...);
     }
 
-    /** @return array{Process, array<string, mixed>, array<string, mixed>} */
+    /** @return array{Run, array<string, mixed>, array<string, mixed>} */
     private function runPlanted(Desk $desk, string ...$settings): array
     {
         $desk->loadTusk(...$settings);

@@ -4,15 +4,17 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Cli;
 
+use Tusk\Paths\Paths;
+
 /** One test's own directory, with a PHP that reads its settings from there and not from the machine. */
 final class Desk
 {
     public const ROOT = __DIR__ . '/../../..';
-    public const TUSK = self::ROOT . '/build/tusk';
     public const EAGER = ['-d', 'tusk.threshold=2', '-d', 'tusk.optimize_threshold=20'];
     public const OPCACHE = ['-d', 'opcache.enable_cli=1', '-d', 'opcache.file_update_protection=0'];
 
     public readonly string $directory;
+    public readonly string $tusk;
     public readonly string $php;
     public readonly string $extension;
 
@@ -20,7 +22,8 @@ final class Desk
     {
         // Every test thereby works with a path that has spaces, quotes and non-ASCII letters.
         $this->directory = getenv('TUSK_SCRATCH') . '/josé\'s "größe" $x ' . bin2hex(random_bytes(4));
-        $this->php = realpath(self::ROOT . "/build/$version") . '/php';
+        $this->tusk = Paths::build() . '/tusk';
+        $this->php = realpath(Paths::build() . "/$version") . '/php';
         $this->extension = dirname($this->php) . '/tusk.so';
         mkdir("$this->directory/conf.d", recursive: true);
         $this->write('php.ini', "memory_limit=256M\n" . ($version === '8.2' ? "zend_extension=opcache\n" : ''));
@@ -55,20 +58,20 @@ final class Desk
         $this->write('conf.d/20-tusk.ini', implode("\n", ["zend_extension=\"$this->extension\"", ...$settings]));
     }
 
-    public function tusk(string $command, string ...$arguments): Process
+    public function tusk(string $command, string ...$arguments): Run
     {
-        return $this->start([self::TUSK, $command, '--php', $this->php, ...$arguments])->finish();
+        return $this->start([$this->tusk, $command, '--php', $this->php, ...$arguments])->finish();
     }
 
-    public function php(string ...$arguments): Process
+    public function php(string ...$arguments): Run
     {
         return $this->start([$this->php, ...$arguments])->finish();
     }
 
     /** @param list<string> $command */
-    public function start(array $command, string $input = ''): Process
+    public function start(array $command, string $input = ''): Run
     {
         $environment = ['PHPRC' => $this->directory, 'PHP_INI_SCAN_DIR' => "$this->directory/conf.d"];
-        return new Process($command, $input, $this->directory, $environment + getenv());
+        return new Run($command, $input, $this->directory, $environment);
     }
 }

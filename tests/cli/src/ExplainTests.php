@@ -51,7 +51,7 @@ final class ExplainTests
         };
     }
 
-    private function expectPlantedLines(Desk $desk, Process $explain): void
+    private function expectPlantedLines(Desk $desk, Run $explain): void
     {
         $explain->expectEnd(0, "Shop\\total  $desk->directory/planted.php:");
         $explain->expectEnd(0, "\$total turns from int to float at line {$desk->lineOf('planted.php', '*= 0.9')}\n");

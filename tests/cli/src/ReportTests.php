@@ -55,7 +55,7 @@ final class ReportTests
         }
     }
 
-    private function browse(Desk $desk, string $page): Process
+    private function browse(Desk $desk, string $page): Run
     {
         return $desk->start([
             'chromium-headless-shell', ...(posix_geteuid() === 0 ? ['--no-sandbox'] : []),

@@ -11,13 +11,13 @@ final class RunTests
     {
         yield 'passes on arguments, input and the exit status' => function (Desk $desk): void {
             $arguments = ['--help', '-d', '--', '[1,2]', '', "a b\xff"];
-            $command = [Desk::TUSK, 'run', '--php', $desk->php, $desk->fixture('echo.php'), ...$arguments];
+            $command = [$desk->tusk, 'run', '--php', $desk->php, $desk->fixture('echo.php'), ...$arguments];
             $run = $desk->start($command, "in\0put")->finish()->expectEnd(7);
             $run->expectEqual(unserialize($run->output()), [$arguments, "in\0put", 'compiled']);
         };
         yield 'passes on a signal' => function (Desk $desk): void {
             $script = $desk->write('endless.php', '<?php echo "ready"; while (true);');
-            $run = $desk->start([Desk::TUSK, 'run', '--php', $desk->php, $script]);
+            $run = $desk->start([$desk->tusk, 'run', '--php', $desk->php, $script]);
             $run->waitUntil(fn(): bool => $run->output() === 'ready')->signal(SIGTERM);
             $run->finish()->expectEnd(128 + SIGTERM, 'ready');
         };
@@ -32,9 +32,9 @@ final class RunTests
         yield '--version and --help' => function (Desk $desk): void {
             $desk->loadTusk();
             $version = $desk->php('-r', 'echo phpversion("tusk");')->output();
-            $desk->start([Desk::TUSK, '--version'])->finish()->expectEnd(0, "tusk $version\n");
+            $desk->start([$desk->tusk, '--version'])->finish()->expectEnd(0, "tusk $version\n");
             foreach (['run', 'doctor', 'bench', 'explain', 'report', 'check', 'bisect'] as $command) {
-                $desk->start([Desk::TUSK, '--help'])->finish()->expectEnd(0, "\n  $command ");
+                $desk->start([$desk->tusk, '--help'])->finish()->expectEnd(0, "\n  $command ");
                 $desk->tusk($command, '--help')->expectEnd(0, "Usage: tusk $command");
             }
         };

@@ -35,7 +35,7 @@ final class SymbolTests
         };
     }
 
-    /** @return array{Process, ?string, ?string} */
+    /** @return array{Run, ?string, ?string} */
     private function runPlanted(Desk $desk, string ...$settings): array
     {
         $desk->loadTusk(...$settings);

@@ -4,11 +4,15 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Paths;
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
+
 /** A PHP command line, which runs scripts under caps on time and memory. */
 final class Php
 {
     private const SECONDS = 60;
-    private const OUTPUT_BYTES = 256 << 20;
+    private const OUTPUT_MEGABYTES = 256;
 
     /** @var list<string> */
     private array $settings = [
@@ -57,41 +61,27 @@ final class Php
         foreach ($this->settings as $setting) {
             array_push($command, '-d', $setting);
         }
-        [$stdout, $stderr, $log] = [tmpfile(), tmpfile(), tmpfile()];
-        $process = proc_open(
-            [
-                'timeout', '--signal=KILL', (string) self::SECONDS,
-                'prlimit', "--as=$this->addressSpace", '--core=0', '--fsize=' . self::OUTPUT_BYTES,
-                ...$command, '-d', 'tusk.log=' . self::pathOf($log), $script, ...$arguments,
-            ],
-            [['null'], $stdout, $stderr],
-            $pipes,
+        $log = tmpfile();
+        $logPath = stream_get_meta_data($log)['uri'];
+        $process = new Process(
+            [...$command, '-d', "tusk.log=$logPath", $script, ...$arguments],
+            new Limits(self::SECONDS, null, $this->addressSpace >> 20, self::OUTPUT_MEGABYTES),
+            Process::CAPTURED,
         );
-        while (($state = proc_get_status($process))['running']) {
+        while ($process->isRunning()) {
             \Fiber::suspend();
         }
         return new Outcome(
-            implode(' ', array_map(self::quote(...), [...$command, $script, ...$arguments])),
-            $state['signaled'] ? 128 + $state['termsig'] : $state['exitcode'],
-            file_get_contents(self::pathOf($stdout)),
-            file_get_contents(self::pathOf($stderr)),
-            new TranslationLog(file_get_contents(self::pathOf($log))),
+            Process::shellLine([...$command, $script, ...$arguments]),
+            $process->wait(),
+            $process->output(),
+            $process->errors(),
+            new TranslationLog(file_get_contents($logPath)),
         );
     }
 
     private function built(string $file): string
     {
-        return (getenv('TUSK_BUILD') ?: dirname(__DIR__, 3) . '/build') . "/$this->version/$file";
-    }
-
-    /** @param resource $file */
-    private static function pathOf(mixed $file): string
-    {
-        return stream_get_meta_data($file)['uri'];
-    }
-
-    private static function quote(string $word): string
-    {
-        return preg_match('~^[\w./=,-]+$~', $word) ? $word : escapeshellarg($word);
+        return Paths::build() . "/$this->version/$file";
     }
 }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Process\Process;
+
 /** Beside extensions and settings that need to see, or to protect, the interpreter's work. */
 final class NeighbourScenarios implements Scenarios
 {
@@ -51,7 +53,7 @@ final class NeighbourScenarios implements Scenarios
     {
         $php = realpath(Server::built($pool->version, 'php'));
         $config = dirname($php) . '/' . str_replace('php', 'php-config', basename($php));
-        $library = $pool->site->compile('observer', ...explode(' ', exec(escapeshellarg($config) . ' --includes')));
+        $library = $pool->site->compile('observer', ...explode(' ', trim(Process::outputOf([$config, '--includes']))));
         $this->standsDown($pool, ["extension=$library"], 'index.php', 'calls 6', 'observer');
     }
 

@@ -5,7 +5,10 @@ declare(strict_types=1);
 namespace Tusk\Tests\Server;
 
 use Tusk\FastCgi\Exchange;
+use Tusk\FastCgi\Request;
 use Tusk\FastCgi\Response;
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
 
 /**
  * What a scenario works with. Each is played twice, without Tusk and with it, and all that get(), expect() and
@@ -74,19 +77,19 @@ final class Pool
 
     public function send(string $address): Exchange
     {
-        [$script, $query] = explode('?', $address, 2) + [1 => ''];
-        return $this->open[] = new Exchange($this->server->socket, $this->site->path($script), $query);
+        $request = new Request($this->site->path(explode('?', $address)[0]), "/$address");
+        return $this->open[] = new Exchange($this->server->socket, $request);
     }
 
     /** A worker is busy until its client has read to the end, so this reads for all clients. */
     public function await(Exchange $exchange): Response
     {
         $deadline = time() + Failure::PATIENCE_SECONDS;
-        while ($exchange->socket !== false) {
+        while (!$exchange->isOver()) {
             Failure::unless(time() < $deadline, 'a request hangs');
             Exchange::advance($this->open, 1);
         }
-        $this->open = array_filter($this->open, fn(Exchange $each): bool => $each->socket !== false);
+        $this->open = array_filter($this->open, fn(Exchange $each): bool => !$each->isOver());
         return $exchange->response(0);
     }
 
@@ -122,7 +125,7 @@ final class Pool
         $exchange = $this->send($address);
         Failure::unlessEventually(function () use ($exchange): bool {
             Exchange::advance([$exchange], 1);
-            return str_contains($exchange->body(), 'waiting');
+            return str_contains($exchange->response(0)->body, 'waiting');
         }, "$address does not get as far as waiting");
         return $exchange;
     }
@@ -141,16 +144,14 @@ final class Pool
      */
     public function runScript(string $script, array $settings = [], array $arguments = []): string
     {
-        $process = proc_open(
-            [
-                'timeout', '--signal=KILL', (string) Failure::PATIENCE_SECONDS, Server::built($this->version, 'php'),
-                ...$this->options($settings), $this->site->path($script), ...$arguments,
-            ],
-            [['null'], ['pipe', 'w'], ['file', $this->site->path('output.log'), 'a']],
-            $pipes,
+        $process = new Process(
+            [Server::built($this->version, 'php'), ...$this->options($settings), $this->site->path($script),
+                ...$arguments],
+            new Limits(Failure::PATIENCE_SECONDS),
+            [1 => Process::CAPTURE, 2 => ['file', $this->site->path('output.log'), 'a']],
         );
-        $output = stream_get_contents($pipes[1]);
-        $status = proc_close($process);
+        $status = $process->wait();
+        $output = $process->output();
         Failure::unless($status === 0, "$script ends with status $status:\n$output");
         return $this->note($output);
     }

@@ -4,6 +4,9 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Paths;
+use Tusk\Process\Process;
+
 /** Saving a profile, and starting from one. */
 final class ProfileScenarios implements Scenarios
 {
@@ -201,9 +204,10 @@ final class ProfileScenarios implements Scenarios
         $pool->site->copy("version-1.php-$pool->version.profile", 'sample');
         $pool->site->write('foreign', "tusk-profile 1 php 7.4\nend\n");
         $tusk = function (string $arguments, int $status, string $pattern) use ($pool): void {
-            $command = escapeshellarg(Server::built('.', 'tusk')) . " profile $arguments 2>&1";
-            exec('cd ' . escapeshellarg($pool->site->directory) . " && $command", $lines, $actual);
-            $output = implode("\n", $lines);
+            $command = [Paths::build() . '/tusk', 'profile', ...explode(' ', $arguments)];
+            $process = new Process($command, streams: Process::CAPTURED, directory: $pool->site->directory);
+            $actual = $process->wait();
+            $output = rtrim($process->output() . $process->errors());
             Failure::unless($actual === $status && preg_match($pattern, $output), "$arguments: $actual, $output");
         };
         if ($pool->tusk !== null) {

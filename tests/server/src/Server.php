@@ -4,6 +4,10 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Paths;
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
+
 /** A master process and its workers: PHP-FPM where that version has it, and else php-cgi. */
 final class Server
 {
@@ -12,9 +16,7 @@ final class Server
 
     public readonly string $socket;
     private readonly bool $isFpm;
-    /** @var resource */
-    private mixed $process;
-    private int $master;
+    private Process $master;
 
     /**
      * @param list<string> $options PHP's own
@@ -35,7 +37,7 @@ final class Server
 
     public static function built(string $version, string $file): string
     {
-        return dirname(__DIR__, 3) . "/build/$version/$file";
+        return Paths::build() . "/$version/$file";
     }
 
     /** @return list<int> */
@@ -43,7 +45,7 @@ final class Server
     {
         $workers = [];
         foreach (glob('/proc/[0-9]*/stat') as $file) {
-            if (preg_match("/^(\d+) \(.*\) [^Z] $this->master /", (string) @file_get_contents($file), $match)) {
+            if (preg_match("/^(\d+) \(.*\) [^Z] {$this->master->id} /", (string) @file_get_contents($file), $match)) {
                 $workers[] = (int) $match[1];
             }
         }
@@ -73,7 +75,7 @@ final class Server
         }
         $starts = fn(): int => substr_count($this->site->read('fpm.log'), 'ready to handle connections');
         $before = $starts();
-        posix_kill($this->master, SIGUSR2);
+        $this->master->signal(SIGUSR2);
         Failure::unlessEventually(function () use ($meanwhile, $starts, $before): bool {
             $meanwhile();
             return $starts() > $before;
@@ -83,33 +85,29 @@ final class Server
 
     public function stop(): void
     {
-        posix_kill(-$this->master, SIGKILL);
-        proc_close($this->process);
+        $this->master->kill();
     }
 
     private function launch(): void
     {
         @unlink($this->socket);
         $output = ['file', $this->site->path('output.log'), 'a'];
-        $this->process = proc_open(
-            ['setsid', 'setpriv', '--pdeathsig=TERM', 'prlimit', '--core=0', ...$this->command(), ...$this->options],
-            [['null'], $output, $output],
-            $pipes,
-            null,
+        $this->master = new Process(
+            [...$this->command(), ...$this->options],
+            new Limits(seconds: null),
+            [1 => $output, 2 => $output],
             $this->environment + [
-                'PATH' => getenv('PATH'),
                 'PHP_FCGI_CHILDREN' => (string) $this->workerCount,
                 'PHP_FCGI_MAX_REQUESTS' => (string) $this->maxRequests,
             ],
         );
-        $this->master = proc_get_status($this->process)['pid'];
         $this->awaitWorkers();
     }
 
     private function awaitWorkers(): void
     {
         Failure::unlessEventually(function (): bool {
-            Failure::unless(proc_get_status($this->process)['running'], 'the server has ended');
+            Failure::unless($this->master->isRunning(), 'the server has ended');
             return file_exists($this->socket) && count($this->workers()) === $this->workerCount;
         }, 'the workers do not start');
     }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Process\Process;
+
 /** A temporary directory with a scenario's files. */
 final class Site
 {
@@ -65,12 +67,12 @@ final class Site
         $library = $this->path("$name.so");
         $source = dirname(__DIR__) . "/native/$name.c";
         $command = ['cc', '-shared', '-fPIC', '-Wall', '-Werror', ...$flags, $source, '-o', $library];
-        Failure::unless(proc_close(proc_open($command, [], $pipes)) === 0, "$name.c does not compile");
+        Failure::unless((new Process($command))->wait() === 0, "$name.c does not compile");
         return $library;
     }
 
     public function remove(): void
     {
-        exec('rm -rf ' . escapeshellarg($this->directory));
+        Process::outputOf(['rm', '-rf', $this->directory]);
     }
 }

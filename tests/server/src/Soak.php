@@ -78,7 +78,7 @@ final class Soak implements Scenarios
     private function killBusyWorker(Pool $pool, int $survivor): int
     {
         $exchange = $pool->hold('busy.php');
-        $worker = (int) $exchange->body();
+        $worker = (int) $exchange->response(0)->body;
         $worker === $survivor ? $pool->site->write('go', '') : $pool->kill($worker);
         Failure::unless($pool->await($exchange)->complete === ($worker === $survivor), 'the wrong request is cut off');
         return $worker === $survivor ? 0 : 1;

@@ -65,7 +65,7 @@ final class WorkerScenarios implements Scenarios
             $pool->expect('index.php', 'sum 10000');
         }
         $pool->tusk?->expectStatus(fn(array $status): bool => $status['code_bytes'] === 0, 'two hold the lease');
-        $victim && $pool->kill((int) $victim->body());
+        $victim && $pool->kill((int) $victim->response(0)->body);
         $pool->tusk?->warm('index.php', 'loop');
     }
 

@@ -5,16 +5,20 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\FastCgi\Exchange;
+use Tusk\FastCgi\Request;
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
 
 /** A php-cgi that runs programs as requests, which saves a start-up for each. It is started when needed. */
 final class Engine
 {
-    /** @var ?resource */
-    private $process = null;
+    private const DYING_SECONDS = 2.0;
+
+    private ?Process $process = null;
 
     /**
      * @param list<string> $command
-     * @param string $prefix begins the names of its socket and its error file
+     * @param string $prefix begins the name of its socket
      * @param array<string, string> $environment
      */
     public function __construct(
@@ -26,17 +30,12 @@ final class Engine
     ) {
     }
 
-    public function __destruct()
-    {
-        $this->stop();
-    }
-
     /** The outcome holds the output of all requests. */
     public function run(string $file, float $seconds): Outcome
     {
         $this->process ??= $this->start();
         for ($output = '', $left = $this->requests; $left > 0; $left--) {
-            $response = (new Exchange("$this->prefix.sock", $file))->response($seconds);
+            $response = (new Exchange("$this->prefix.sock", new Request($file)))->response($seconds);
             $output .= $response->body;
             if (!$response->complete) {
                 $outcome = $response->timedOut
@@ -51,57 +50,34 @@ final class Engine
 
     public function stop(): void
     {
-        if ($this->process !== null) {
-            if (proc_get_status($this->process)['running']) {
-                proc_terminate($this->process, SIGKILL);
-            }
-            proc_close($this->process);
-            $this->process = null;
-        }
+        $this->process?->kill();
+        $this->process = null;
     }
 
     /** Ends it as a server would, so that shutdown runs and coverage data gets written. */
     public function finish(): void
     {
-        if ($this->process !== null) {
-            proc_terminate($this->process);
-            $this->awaitEnd();
-            $this->stop();
-        }
+        $this->process?->stop();
+        $this->process = null;
     }
 
-    /** @return resource */
-    private function start()
+    private function start(): Process
     {
         @unlink("$this->prefix.sock");
         // php-cgi accepts on its standard input, so there is no wait for it to listen.
         $listener = stream_socket_server("unix://$this->prefix.sock");
-        $limits = ['--core=0', ...$this->memoryCapMegabytes ? ['--data=' . ($this->memoryCapMegabytes << 20)] : []];
-        $process = proc_open(
-            ['setpriv', '--pdeathsig=KILL', 'prlimit', ...$limits, ...$this->command],
-            [$listener, ['file', "$this->prefix.errors", 'w'], ['redirect', 1]],
-            $pipes,
-            null,
-            [...getenv(), 'PHP_FCGI_MAX_REQUESTS' => '0', 'PHP_FCGI_CHILDREN' => '0', ...$this->environment],
+        return new Process(
+            $this->command,
+            new Limits(null, $this->memoryCapMegabytes ?: null),
+            [$listener, Process::CAPTURE, ['redirect', 1]],
+            ['PHP_FCGI_MAX_REQUESTS' => '0', 'PHP_FCGI_CHILDREN' => '0', ...$this->environment],
         );
-        fclose($listener);
-        return $process;
-    }
-
-    /** @return array{running: bool, signaled: bool, termsig: int, exitcode: int} */
-    private function awaitEnd(): array
-    {
-        for ($polls = 0; ($status = proc_get_status($this->process))['running'] && $polls < 4000; $polls++) {
-            usleep(500);
-        }
-        return $status;
     }
 
     private function causeOfDeath(): string
     {
-        $status = $this->awaitEnd();
-        $lastWords = implode(array_slice(file("$this->prefix.errors"), 0, 12));
-        $cause = $status['signaled'] ? "signal $status[termsig]" : "exit status $status[exitcode]";
-        return rtrim("$cause\n$lastWords");
+        $cause = $this->process->endsWithin(self::DYING_SECONDS) ? $this->process->ending() : 'hung up';
+        $lastWords = array_slice(explode("\n", $this->process->output()), 0, 12);
+        return rtrim(implode("\n", ["PHP $cause", ...$lastWords]));
     }
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Reduce\Reducer;
+use Tusk\Process\Process;
 
 /** Saves a failing program, reduces it, and says how to repeat it. */
 final class Investigator
@@ -37,8 +38,8 @@ final class Investigator
                 $lines[] = "reduced: $file (" . substr_count($code, "\n") . ' lines)';
             }
             $arguments = ['-q', ...$configuration->requests > 1 ? ["-T$configuration->requests"] : [], $file];
-            $lines[] = 'expected from: ' . self::shell([...$configuration->referenceCommand(), ...$arguments]);
-            $lines[] = 'actual from:   ' . self::shell([...$configuration->subjectCommand(), ...$arguments]);
+            $lines[] = 'expected from: ' . Process::shellLine([...$configuration->referenceCommand(), ...$arguments]);
+            $lines[] = 'actual from:   ' . Process::shellLine([...$configuration->subjectCommand(), ...$arguments]);
         }
         return "FAIL $failure->name ({$configuration->name()}): {$failure->fault->value}\n"
             . preg_replace('/^/m', '    ', implode("\n", [$this->explanation, ...$lines])) . "\n";
@@ -76,12 +77,5 @@ final class Investigator
         is_dir($this->options->output) || @mkdir($this->options->output, recursive: true);
         file_put_contents("{$this->options->output}/$name", $code);
         return realpath("{$this->options->output}/$name");
-    }
-
-    /** @param list<string> $words */
-    private static function shell(array $words): string
-    {
-        $quote = static fn (string $word): string => preg_match('~^[\w=./-]+$~', $word) ? $word : escapeshellarg($word);
-        return implode(' ', array_map($quote, $words));
     }
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Program\Shape;
+use Tusk\Paths\Paths;
 
 /** The command line of `fuzz`. */
 final class Options
@@ -24,7 +25,7 @@ final class Options
           --reduce SECONDS    time for reducing each failure; 0 keeps it whole (60)
           --timeout SECONDS   for one program (10)
           --memory-cap MB     for one process; 0 for none, as sanitizers need (2048)
-          --build DIRECTORY   holds VERSION/php, VERSION/php-cgi and VERSION/tusk.so (build)
+          --build DIRECTORY   holds VERSION/php, VERSION/php-cgi and VERSION/tusk.so (TUSK_BUILD, or build)
           --output DIRECTORY  receives failing programs (build/fuzz)
         TEXT;
 
@@ -67,7 +68,7 @@ final class Options
         }
         $this->readTarget(count($targets) === 1 ? $targets[0] : self::refuse('name one range of seeds or one file'));
 
-        $build = $this->text('--build') ?? dirname(__DIR__, 4) . '/build';
+        $build = $this->text('--build') ?? Paths::build();
         $this->build = realpath($build) ?: self::refuse("$build does not exist; run scripts/build");
         $this->output = $this->text('--output') ?? "$this->build/fuzz";
         $built = array_map(static fn (string $php): string => basename(dirname($php)), glob("$this->build/*/php-cgi"));

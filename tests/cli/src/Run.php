@@ -4,46 +4,38 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Cli;
 
+use Tusk\Process\Limits;
+use Tusk\Process\Process;
 use Tusk\Tests\Failure;
 
 /** A running or finished command, and assertions on it. Waiting suspends the test. */
-final class Process
+final class Run
 {
     private const SECONDS = 120;
 
     public readonly int $id;
-    /** 128 + N after signal N. */
-    public readonly int $status;
-    /** @var resource */
-    private $process;
-    /** @var array<int, resource> */
-    private array $files;
-    private float $deadline;
+    private readonly Process $process;
 
     /**
      * @param list<string> $command
      * @param array<string, string> $environment
      */
-    public function __construct(private readonly array $command, string $input, string $directory, array $environment)
+    public function __construct(array $command, string $input, string $directory, array $environment)
     {
-        $this->files = [tmpfile(), tmpfile(), tmpfile()];
-        file_put_contents($this->path(0), $input);
-        $this->deadline = microtime(true) + self::SECONDS;
-        $this->process = proc_open($command, $this->files, $pipes, $directory, $environment);
-        $this->id = $this->poll()['pid'];
+        fwrite($file = tmpfile(), $input);
+        rewind($file);
+        $streams = [0 => $file] + Process::CAPTURED;
+        $this->process = new Process($command, new Limits(self::SECONDS), $streams, $environment, $directory);
+        $this->id = $this->process->id;
     }
 
+    /** @param \Closure(): bool $isReady */
     public function waitUntil(\Closure $isReady): self
     {
-        while (!isset($this->status) && !$isReady()) {
-            if (microtime(true) > $this->deadline) {
-                $this->signal(SIGKILL);
-                $this->expect(false, 'it does not end');
-            }
+        while ($this->process->isRunning() && !$isReady()) {
             \Fiber::suspend();
-            $this->poll();
         }
-        return $this;
+        return $this->expect(!$this->process->hasTimedOut(), 'it does not end');
     }
 
     public function finish(): self
@@ -53,18 +45,24 @@ final class Process
 
     public function signal(int $number): self
     {
-        proc_terminate($this->process, $number);
+        $this->process->signal($number);
         return $this;
+    }
+
+    /** 128 + N after signal N. */
+    public function status(): int
+    {
+        return $this->finish()->process->wait();
     }
 
     public function output(): string
     {
-        return file_get_contents($this->path(1));
+        return $this->process->output();
     }
 
     public function errors(): string
     {
-        return file_get_contents($this->path(2));
+        return $this->process->errors();
     }
 
     public function expect(bool $holds, string $complaint): self
@@ -72,7 +70,7 @@ final class Process
         return $holds ? $this : throw new Failure(sprintf(
             "%s\n  command: %s\n  stdout: %s\n  stderr: %s",
             $complaint,
-            implode(' ', array_map(escapeshellarg(...), $this->command)),
+            Process::shellLine($this->process->command),
             substr($this->output(), 0, 1500),
             substr($this->errors(), 0, 600),
         ));
@@ -87,7 +85,7 @@ final class Process
     /** It has ended so, and has printed each of the texts. */
     public function expectEnd(int $status, string ...$texts): self
     {
-        $this->expect($this->status === $status, "exit status $this->status, not $status");
+        $this->expect($this->status() === $status, "exit status {$this->status()}, not $status");
         foreach ($texts as $text) {
             $this->expect(str_contains($this->output(), $text), "the output lacks: $text");
         }
@@ -108,20 +106,5 @@ final class Process
         $value = json_decode($this->expectEnd($status)->output(), true);
         $this->expect(is_array($value), 'the output is not JSON');
         return $value;
-    }
-
-    /** @return array<string, mixed> */
-    private function poll(): array
-    {
-        $state = proc_get_status($this->process);
-        if (!$state['running']) {
-            $this->status = $state['signaled'] ? 128 + $state['termsig'] : $state['exitcode'];
-        }
-        return $state;
-    }
-
-    private function path(int $descriptor): string
-    {
-        return stream_get_meta_data($this->files[$descriptor])['uri'];
     }
 }
