@@ -31,6 +31,11 @@ final class Application
         }
     }
 
+    public function requestsAnIteration(): int
+    {
+        return count($this->specification['requests']) * ($this->specification['passes'] ?? 1);
+    }
+
     public function stop(): void
     {
         $this->service?->stop();

@@ -12,6 +12,7 @@ final class Contender
     public const INTERPRETER = 'interpreter';
     public const PEER = 'jit';
     public const TUSK = 'tusk';
+    public const BASELINE = 'baseline';
 
     private const COMMON_SETTINGS = [
         'opcache.enable=1', 'opcache.enable_cli=1', 'opcache.memory_consumption=256',
@@ -30,6 +31,11 @@ final class Contender
         'opcache.jit_max_root_traces=50000', 'opcache.jit_max_side_traces=50000',
         'opcache.jit_max_exit_counters=100000',
     ];
+    /** With these, what is compiled, and from which profile, does not depend on the clock. */
+    private const COUNTED_SETTINGS = [
+        'php' => ['tusk.threshold=100'],
+        'php-cgi' => ['tusk.compile_budget=0', 'tusk.retranslate_after=0'],
+    ];
 
     /**
      * @param string $engine what the process must report to be running: INTERPRETER, PEER or TUSK
@@ -40,6 +46,8 @@ final class Contender
         private readonly string $engine,
         private readonly string $version,
         private readonly array $options,
+        private readonly ?string $extension = null,
+        private readonly ?Counter $counter = null,
     ) {
     }
 
@@ -50,9 +58,11 @@ final class Contender
         if ($options->withPeer) {
             $contenders[] = new self(self::PEER, self::PEER, $version, self::defines(self::PEER_SETTINGS));
         }
-        $load = self::tusk(self::TUSK, $version)->options;
+        if ($options->baseline !== null) {
+            $contenders[] = new self(self::BASELINE, self::TUSK, $version, [], $options->baseline->extension($version));
+        }
         foreach ($options->variants as $label => $extra) {
-            $contenders[] = new self($label, self::TUSK, $version, [...$load, ...$extra]);
+            $contenders[] = new self($label, self::TUSK, $version, $extra, self::buildDirectory($version) . '/tusk.so');
         }
         return $contenders;
     }
@@ -64,13 +74,39 @@ final class Contender
 
     public static function tusk(string $label, string $version, string ...$settings): self
     {
-        $load = 'zend_extension=' . self::buildDirectory($version) . '/tusk.so';
-        return new self($label, self::TUSK, $version, self::defines([$load, ...$settings]));
+        $extension = self::buildDirectory($version) . '/tusk.so';
+        return new self($label, self::TUSK, $version, self::defines($settings), $extension);
     }
 
     public static function buildDirectory(string $version): string
     {
         return Paths::build() . "/$version";
+    }
+
+    public function isTusk(): bool
+    {
+        return $this->engine === self::TUSK;
+    }
+
+    public function countedBy(Counter $counter): self
+    {
+        return new self($this->label, $this->engine, $this->version, $this->options, $this->extension, $counter);
+    }
+
+    /** @return list<string> the files that hold its machine code */
+    public function binaries(): array
+    {
+        $directory = self::buildDirectory($this->version);
+        return array_filter(["$directory/php", "$directory/php-cgi", $this->extension]);
+    }
+
+    public function start(Workload $workload, ?Application $app, Options $options): Runner
+    {
+        $runner = $app
+            ? new ApplicationRunner($this, $app, $options->limits())
+            : new ScriptRunner($this, $workload, $options);
+        $this->checkEngine($runner->engine());
+        return $runner;
     }
 
     /**
@@ -79,13 +115,19 @@ final class Contender
      */
     public function command(string $program): array
     {
-        return [self::buildDirectory($this->version) . "/$program", ...$this->settings()];
+        return [
+            ...$this->counter?->prefix() ?? [],
+            self::buildDirectory($this->version) . "/$program",
+            ...self::defines($this->counter ? self::COUNTED_SETTINGS[$program] : []),
+            ...$this->settings(),
+        ];
     }
 
     /** @return list<string> as options of PHP */
     public function settings(): array
     {
-        return [...self::defines(self::COMMON_SETTINGS), ...$this->options];
+        $load = $this->extension === null ? [] : ["zend_extension=$this->extension"];
+        return [...self::defines([...self::COMMON_SETTINGS, ...$load]), ...$this->options];
     }
 
     /** A JIT that failed to start would otherwise be timed as a slow one. */

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 /** The times of all contenders on one workload. */
-final class Measurement implements \JsonSerializable
+final class Measurement implements Result
 {
     private const SCRIPT_WARMUP = 5;
     private const APPLICATION_WARMUP = 15;
@@ -13,6 +13,7 @@ final class Measurement implements \JsonSerializable
     /** @var array<string, list<float>> CPU milliseconds by label, warm-up included */
     private array $times = [];
     private ?string $checksum = null;
+    private ?string $baselineFailure = null;
 
     private function __construct(public readonly Workload $workload, private readonly int $warmup)
     {
@@ -20,7 +21,7 @@ final class Measurement implements \JsonSerializable
 
     /**
      * @param list<Contender> $contenders
-     * @throws \RuntimeException if one crashes or disagrees with the others
+     * @throws \RuntimeException if any but the baseline crashes or disagrees with the others
      */
     public static function take(Workload $workload, array $contenders, Options $options): self
     {
@@ -29,10 +30,11 @@ final class Measurement implements \JsonSerializable
         $runners = [];
         try {
             foreach ($contenders as $contender) {
-                $runners[$contender->label] = $runner = $app
-                    ? new ApplicationRunner($contender, $app, $options->limits())
-                    : new ScriptRunner($contender, $workload, $options);
-                $contender->checkEngine($runner->engine());
+                try {
+                    $runners[$contender->label] = $contender->start($workload, $app, $options);
+                } catch (\RuntimeException $error) {
+                    $measurement->giveUp($contender->label, $error);
+                }
             }
             $measurement->takeTurns($runners, $options->rounds);
             return $measurement;
@@ -55,25 +57,33 @@ final class Measurement implements \JsonSerializable
         return array_sum(array_slice($this->times[$label], 0, $this->warmup));
     }
 
-    public function milliseconds(string $label): float
+    public function cost(string $label): ?float
     {
-        return self::median($this->timed($label));
+        return isset($this->times[$label]) ? self::median($this->timed($label)) : null;
     }
 
-    /** A shared machine's speed drifts from second to second, so only neighbours in time are compared. */
-    public function speedUp(string $label, string $baseline): float
+    /** The speed-up. A shared machine's speed drifts from second to second, so only neighbours in time are compared. */
+    public function ratio(string $label, string $other): ?float
     {
-        return self::median(array_map(fdiv(...), $this->timed($baseline), $this->timed($label)));
+        return isset($this->times[$other])
+            ? self::median(array_map(fdiv(...), $this->timed($other), $this->timed($label)))
+            : null;
+    }
+
+    public function baselineFailure(): ?string
+    {
+        return $this->baselineFailure;
     }
 
     /** @return array<string, mixed> */
     public function jsonSerialize(): array
     {
         $contenders = [];
+        $others = [Contender::INTERPRETER, Contender::PEER, Contender::BASELINE];
         foreach ($this->times as $label => $times) {
-            $contenders[$label] = ['median_ms' => $this->milliseconds($label)];
-            foreach (array_intersect([Contender::INTERPRETER, Contender::PEER], array_keys($this->times)) as $base) {
-                $contenders[$label]["over_$base"] = $this->speedUp($label, $base);
+            $contenders[$label] = ['median_ms' => $this->cost($label)];
+            foreach (array_intersect($others, array_keys($this->times)) as $base) {
+                $contenders[$label]["over_$base"] = $this->ratio($label, $base);
             }
             $contenders[$label]['warmup_ms'] = array_slice($times, 0, $this->warmup);
             $contenders[$label]['timed_ms'] = $this->timed($label);
@@ -90,13 +100,30 @@ final class Measurement implements \JsonSerializable
     {
         for ($round = 0; $round < $this->warmup + $rounds; $round++) {
             foreach ($round % 2 ? array_reverse($runners) : $runners as $label => $runner) {
-                [$this->times[$label][], $checksum] = $runner->iterate();
-                $this->checksum ??= $checksum;
-                if ($checksum !== $this->checksum) {
-                    throw new \RuntimeException("$label gave $checksum in iteration $round, not $this->checksum");
+                try {
+                    $this->takeTurn($label, $runner, $round);
+                } catch (\RuntimeException $error) {
+                    $this->giveUp($label, $error);
+                    unset($runners[$label]);
                 }
             }
         }
+    }
+
+    private function takeTurn(string $label, Runner $runner, int $round): void
+    {
+        [$this->times[$label][], $checksum] = $runner->iterate();
+        $this->checksum ??= $checksum;
+        if ($checksum !== $this->checksum) {
+            throw new \RuntimeException("$label gave $checksum in iteration $round, not $this->checksum");
+        }
+    }
+
+    /** An earlier Tusk may have faults that have been mended since, and the others can go on without it. */
+    private function giveUp(string $label, \RuntimeException $error): void
+    {
+        $this->baselineFailure = $label === Contender::BASELINE ? $error->getMessage() : throw $error;
+        unset($this->times[$label]);
     }
 
     /** @return list<float> */

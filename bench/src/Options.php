@@ -14,11 +14,14 @@ final class Options
         usage: bench/run [OPTION]... [WORKLOAD]...
           WORKLOAD            a group (kernels, libraries, others, apps) or one workload (nbody); default: all
           --php=VERSION       8.2 or 8.5; may be repeated (default: each one that is built)
-          --measure=WHAT      speed (default); overhead, of scripts that stay cold; short-run, of real
-                              tools; scaling, of compiling with a function's size; or, of applications,
-                              warm-up (with and without a saved profile) or requests (through nginx and FPM)
+          --measure=WHAT      speed (default); instructions, counted in warm iterations; overhead, of scripts
+                              that stay cold; short-run, of real tools; scaling, of compiling with a function's
+                              size; or, of applications, warm-up (with and without a saved profile) or requests
+                              (through nginx and FPM)
+          --baseline=COMMIT   an earlier Tusk to compare with; speed is then followed by instructions. A build
+                              directory will do too, or a tusk.so for the one --php
           --rounds=N          timed iterations (default 11)
-          --warmup=N          untimed iterations (default 5; 15 for applications)
+          --warmup=N          untimed iterations (default 5; applications: 15, or 120 requests for a count)
           --variant=LABEL:OPTIONS
                               one more Tusk column, as in --variant='live:-d tusk.mode=live'
           --without=LABEL     leave out the column "jit" or "tusk"
@@ -28,7 +31,7 @@ final class Options
           --no-build          measure build/, or the directory in TUSK_BUILD, as it is
         TEXT;
     private const VERSIONS = ['8.2', '8.5'];
-    private const MEASURES = ['speed', 'overhead', 'short-run', 'scaling', 'warm-up', 'requests'];
+    private const MEASURES = ['speed', 'instructions', 'overhead', 'short-run', 'scaling', 'warm-up', 'requests'];
 
     /** @var list<Workload> */
     public array $workloads = [];
@@ -37,6 +40,7 @@ final class Options
     /** @var array<string, list<string>> Tusk's extra PHP options by label */
     public array $variants = [Contender::TUSK => []];
     public string $measure = 'speed';
+    public ?Baseline $baseline = null;
     public bool $withPeer = true;
     public int $rounds = 11;
     public ?int $warmup = null;
@@ -61,11 +65,22 @@ final class Options
             }
         }
         $this->workloads = match ($this->measure) {
-            'speed' => Workload::select($names),
+            'speed', 'instructions' => Workload::select($names),
             'overhead', 'short-run', 'scaling'
                 => $names ? throw new InvalidArgumentException("--measure=$this->measure takes no workload") : [],
             default => self::applications($names ?: ['apps']),
         };
+        if ($this->baseline !== null && in_array($this->measure, ['overhead', 'scaling', 'warm-up'], true)) {
+            throw new InvalidArgumentException("--measure=$this->measure takes no baseline");
+        }
+        if ($this->baseline?->isForOneVersion() && count($this->chosenVersions) !== 1) {
+            throw new InvalidArgumentException('a tusk.so is for one version of PHP: name it with --php');
+        }
+    }
+
+    public function countsInstructions(): bool
+    {
+        return $this->measure === 'instructions' || ($this->measure === 'speed' && $this->baseline !== null);
     }
 
     /** @return list<string> the Debian packages that the run needs */
@@ -78,6 +93,7 @@ final class Options
                 'requests' => Throughput::PACKAGES,
                 default => [],
             },
+            $this->countsInstructions() ? Counter::PACKAGES : [],
             ...array_map(fn(Workload $each): array => $each->packages(), $this->workloads),
         )));
     }
@@ -99,6 +115,7 @@ final class Options
         match ($name) {
             '--php' => $this->chosenVersions[] = self::oneOf($name, $value, self::VERSIONS),
             '--measure' => $this->measure = self::oneOf($name, $value, self::MEASURES),
+            '--baseline' => $this->baseline = Baseline::named($value),
             '--rounds' => $this->rounds = self::number($name, $value, 1),
             '--warmup' => $this->warmup = self::number($name, $value, 0),
             '--timeout' => $this->timeout = self::number($name, $value, 1),
@@ -118,7 +135,8 @@ final class Options
         if (!preg_match('/^([a-z][\w.+-]*):(.*)$/i', $value, $match)) {
             throw new InvalidArgumentException('--variant takes LABEL:OPTIONS');
         }
-        if (isset($this->variants[$match[1]]) || in_array($match[1], [Contender::INTERPRETER, Contender::PEER])) {
+        $taken = [Contender::INTERPRETER, Contender::PEER, Contender::BASELINE, ...array_keys($this->variants)];
+        if (in_array($match[1], $taken, true)) {
             throw new InvalidArgumentException("the label $match[1] is taken");
         }
         $this->variants[$match[1]] = preg_split('/\s+/', $match[2], flags: PREG_SPLIT_NO_EMPTY);

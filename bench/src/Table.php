@@ -9,41 +9,56 @@ final class Table
 {
     private const NAME_WIDTH = 26;
 
-    /** @var array<string, array{string, string}> contender and baseline of each ratio, by heading */
+    /** @var array<string, array{string, string}> the two contenders of each ratio, by heading */
     private array $ratios = [];
 
     /** @param list<string> $labels */
-    public function __construct(private readonly array $labels)
+    private function __construct(
+        private readonly array $labels,
+        private readonly string $title,
+        private readonly string $ratioFormat,
+    ) {
+        $challengers = array_diff($labels, [Contender::BASELINE]);
+        foreach (array_intersect([Contender::INTERPRETER, Contender::PEER, Contender::BASELINE], $labels) as $other) {
+            foreach ($challengers = array_diff($challengers, [$other]) as $label) {
+                $this->ratios["$label/" . ($other === Contender::INTERPRETER ? 'interp' : $other)] = [$label, $other];
+            }
+        }
+    }
+
+    /** @param list<string> $labels */
+    public static function ofTimes(array $labels): self
     {
-        $challengers = array_diff($labels, [Contender::INTERPRETER]);
-        foreach ($challengers as $label) {
-            $this->ratios["$label/interp"] = [$label, Contender::INTERPRETER];
-        }
-        foreach (in_array(Contender::PEER, $labels) ? array_diff($challengers, [Contender::PEER]) : [] as $label) {
-            $this->ratios["$label/" . Contender::PEER] = [$label, Contender::PEER];
-        }
+        return new self($labels, 'median CPU milliseconds an iteration, then speed-ups', '%.2fx');
+    }
+
+    /** @param list<string> $labels */
+    public static function ofCounts(array $labels): self
+    {
+        return new self($labels, 'millions of instructions a warm iteration, then their ratios', '%.4f');
     }
 
     public function printHeader(string $version): void
     {
-        echo "\nPHP $version: median CPU milliseconds an iteration, then speed-ups\n";
+        echo "\nPHP $version: $this->title\n";
         $this->printRow('', $this->headings());
     }
 
-    public function printMeasurement(string $name, Measurement $measurement): void
+    public function printResult(string $name, Result $result): void
     {
-        $times = array_map($measurement->milliseconds(...), $this->labels);
         $this->printRow($name, [
-            ...array_map(fn(float $time): string => sprintf('%.1f', $time), $times),
-            ...self::formatRatios($this->geometricMeans([$measurement])),
+            ...self::format('%.1f', array_map($result->cost(...), $this->labels)),
+            ...self::format($this->ratioFormat, $this->geometricMeans([$result])),
         ]);
     }
 
-    /** @param array<string, float> $means */
+    /** @param array<string, ?float> $means */
     public function printMeans(string $group, array $means): void
     {
-        $noTimes = array_fill(0, count($this->labels), '');
-        $this->printRow("$group, geometric mean", [...$noTimes, ...self::formatRatios($means)]);
+        if ($means !== []) {
+            $noCosts = array_fill(0, count($this->labels), '');
+            $this->printRow("$group, geometric mean", [...$noCosts, ...self::format($this->ratioFormat, $means)]);
+        }
     }
 
     public function printNote(string $name, string $note): void
@@ -52,14 +67,14 @@ final class Table
     }
 
     /**
-     * @param non-empty-list<Measurement> $measurements
-     * @return array<string, float> by heading
+     * @param non-empty-list<Result> $results
+     * @return array<string, ?float> by heading, over the results that have the ratio
      */
-    public function geometricMeans(array $measurements): array
+    public function geometricMeans(array $results): array
     {
-        return array_map(function (array $pair) use ($measurements): float {
-            $logarithms = array_map(fn(Measurement $each): float => log($each->speedUp(...$pair)), $measurements);
-            return exp(array_sum($logarithms) / count($logarithms));
+        return array_map(function (array $pair) use ($results): ?float {
+            $ratios = array_filter(array_map(fn(Result $each): ?float => $each->ratio(...$pair), $results));
+            return $ratios ? exp(array_sum(array_map(log(...), $ratios)) / count($ratios)) : null;
         }, $this->ratios);
     }
 
@@ -80,11 +95,12 @@ final class Table
     }
 
     /**
-     * @param array<string, float> $ratios
+     * @param array<?float> $figures
      * @return list<string>
      */
-    private static function formatRatios(array $ratios): array
+    private static function format(string $format, array $figures): array
     {
-        return array_map(fn(float $ratio): string => sprintf('%.2fx', $ratio), array_values($ratios));
+        $text = fn(?float $figure): string => $figure === null ? '-' : sprintf($format, $figure);
+        return array_map($text, array_values($figures));
     }
 }

@@ -18,18 +18,19 @@ final class WarmUp
     public function take(Workload $workload, string $version): array
     {
         $app = new Application($workload, $this->options);
-        $pages = count($app->specification['requests']) * ($app->specification['passes'] ?? 1);
-        $iterations = $this->options->warmup ?? (int) ceil(self::REQUESTS / $pages);
+        $iterations = $this->options->warmup ?? (int) ceil(self::REQUESTS / $app->requestsAnIteration());
         $profile = "$app->instance/$version.profile";
+        $start = fn(string $label, string ...$settings): Runner
+            => Contender::tusk($label, $version, ...$settings)->start($workload, $app, $this->options);
         $runners = [];
         try {
-            $runners['warm'] = $this->start(Contender::tusk('warm', $version), $app);
+            $runners['warm'] = $start('warm');
             for ($round = 0; $round < $iterations; $round++) {
                 $runners['warm']->iterate();
             }
             $runners['warm']->saveProfile($profile);
-            $runners['cold'] = $this->start(Contender::tusk('cold', $version), $app);
-            $runners['saved'] = $this->start(Contender::tusk('saved', $version, "tusk.profile=$profile"), $app);
+            $runners['cold'] = $start('cold');
+            $runners['saved'] = $start('saved', "tusk.profile=$profile");
             $before = array_map(fn(ApplicationRunner $runner): array => $runner->status(), $runners);
             $rounds = max($this->options->rounds, intdiv($iterations, 2));
             $times = Measurement::of($workload, $runners, $iterations, $rounds);
@@ -44,18 +45,11 @@ final class WarmUp
             // Both start PHP; only the second reads a profile as it does so.
             $startUp = $before[$label]['cpu'] - $before['cold']['cpu'];
             // Equal processes differ by some percent in speed, which over all iterations would swamp the loss.
-            $hadItBeenWarm = $times->warmUpTotal('warm') / $times->speedUp($label, 'warm');
+            $hadItBeenWarm = $times->warmUpTotal('warm') / $times->ratio($label, 'warm');
             $figures["$label: ms lost"] = $startUp + $times->warmUpTotal($label) - $hadItBeenWarm;
             $figures["$label: wall ms spent compiling"] = 1000 * $after[$label]['tusk']['compile_seconds'];
-            $figures["$label: speed at the end, of warm"] = $times->speedUp($label, 'warm');
+            $figures["$label: speed at the end, of warm"] = $times->ratio($label, 'warm');
         }
         return $figures + ['fall in the loss, %' => 100 * (1 - $figures['saved: ms lost'] / $figures['cold: ms lost'])];
-    }
-
-    private function start(Contender $contender, Application $app): ApplicationRunner
-    {
-        $runner = new ApplicationRunner($contender, $app, $this->options->limits());
-        $contender->checkEngine($runner->engine());
-        return $runner;
     }
 }

@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Program\Shape;
+use Tusk\Process\Forks;
+use Tusk\Process\Process;
 
 /** Shares the batches of a run among processes, and adds up what they find. */
 final class Campaign
@@ -18,28 +20,21 @@ final class Campaign
     public function run(): Tally
     {
         $directory = sys_get_temp_dir() . '/tusk-fuzz-' . bin2hex(random_bytes(4));
-        $children = [];
+        $tasks = [];
         for ($job = 0; $job < ($this->options->file === null ? $this->options->jobs : 1); $job++) {
             mkdir("$directory/$job", 0700, true);
-            $children[$job] = pcntl_fork();
-            if ($children[$job] === 0) {
-                file_put_contents("$directory/$job/tally", serialize($this->work($job, "$directory/$job")));
-                exit(0);
-            }
+            $tasks[$job] = fn (): Tally => $this->work($job, "$directory/$job");
         }
         $total = new Tally();
-        foreach ($children as $job => $child) {
-            pcntl_waitpid($child, $status);
-            if (is_file("$directory/$job/tally")) {
-                $total->add(unserialize(file_get_contents("$directory/$job/tally")));
-            } else {
+        foreach (Forks::results($tasks, count($tasks)) as $job => $tally) {
+            if ($tally === null) {
                 echo "FAIL job $job ended early\n";
                 $total->failed++;
+            } else {
+                $total->add($tally);
             }
-            array_map(unlink(...), glob("$directory/$job/*"));
-            rmdir("$directory/$job");
         }
-        rmdir($directory);
+        Process::outputOf(['rm', '-rf', $directory]);
         return $total;
     }
 
