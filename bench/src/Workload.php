@@ -19,8 +19,6 @@ final class Workload
         'json_schema' => ['php-json-schema'],
         'sql_parser' => ['php-phpmyadmin-sql-parser'],
         'vobject' => ['php-sabre-vobject'],
-        'laravel' => ['php-laravel-framework', 'php8.2-sqlite3'],
-        'wordpress' => ['wordpress', 'wordpress-theme-twentytwentythree', 'mariadb-server', 'php8.2-mysql'],
     ];
 
     public readonly string $name;
@@ -64,7 +62,8 @@ final class Workload
     /** @return list<string> the Debian packages that it needs */
     public function packages(): array
     {
-        return isset(self::PACKAGES[$this->name]) ? [...self::EXTENSION_PACKAGES, ...self::PACKAGES[$this->name]] : [];
+        $own = $this->specification()['packages'] ?? self::PACKAGES[$this->name] ?? null;
+        return $own === null ? [] : [...self::EXTENSION_PACKAGES, ...$own];
     }
 
     private function answersTo(string $name): bool

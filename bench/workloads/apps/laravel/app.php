@@ -3,6 +3,7 @@
 // A small shop on the Laravel framework: routing, middleware, validation, Eloquent on SQLite, Blade.
 return [
     'script' => 'index.php',
+    'packages' => ['php-laravel-framework', 'php8.2-sqlite3'],
     'extensions' => ['pdo_sqlite', 'mbstring', 'openssl'],
     'passes' => 3,
     // Each address, and a text that its page must contain.
@@ -13,4 +14,6 @@ return [
         '/api/products?min=2000&limit=25' => '"reviews"',
         '/report' => 'Kitchen',
     ],
+    // Tokens against forged requests.
+    'volatile' => ['/name="_token" value="\K\w+/'],
 ];

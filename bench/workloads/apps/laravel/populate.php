@@ -57,6 +57,25 @@ Schema::create('reviews', function (Blueprint $table) {
     $table->text('body');
     $table->timestamps();
 });
+Schema::create('customers', function (Blueprint $table) {
+    $table->id();
+    $table->string('name');
+    $table->string('email')->unique();
+    $table->string('password');
+    $table->boolean('is_staff');
+    $table->rememberToken();
+});
+Schema::create('orders', function (Blueprint $table) {
+    $table->id();
+    $table->foreignId('customer_id')->index();
+    $table->json('address');
+    $table->date('delivery');
+});
+Schema::create('order_product', function (Blueprint $table) {
+    $table->foreignId('order_id')->index();
+    $table->foreignId('product_id');
+    $table->integer('quantity');
+});
 
 require __DIR__ . '/../../support/Text.php';
 DB::transaction(function () {
@@ -74,5 +93,13 @@ DB::transaction(function () {
         DB::table('reviews')->insert($text->many($id % 8 + 1, fn() => $stamps() + [
             'product_id' => $id, 'author' => $text->title(), 'stars' => $text->int(1, 5), 'body' => $text->paragraph(),
         ]));
+    }
+    foreach (['ada' => true, 'ben' => false] as $name => $isStaff) {
+        $customer = DB::table('customers')->insertGetId([
+            'name' => $name, 'email' => "$name@bench.invalid", 'is_staff' => $isStaff,
+            'password' => password_hash("$name-password", PASSWORD_BCRYPT, ['cost' => 4]),
+        ]);
+        $order = DB::table('orders')->insertGetId(['customer_id' => $customer, 'address' => '["Quay 1"]', 'delivery' => '2023-02-01']);
+        DB::table('order_product')->insert(['order_id' => $order, 'product_id' => 47, 'quantity' => 2]);
     }
 });

@@ -24,7 +24,7 @@ function generated_content(Workload\Text $text): string
     }));
 }
 
-wp_install('Harbour Notes', 'editor', 'editor@bench.invalid', true, '', wp_generate_password());
+wp_install('Harbour Notes', 'editor', 'editor@bench.invalid', true, '', 'editor-password');
 $wp_rewrite->set_permalink_structure('/%postname%/');
 create_initial_taxonomies();
 wp_set_current_user(1);
@@ -55,5 +55,6 @@ foreach (['About', 'Contact', 'Projects', 'Reading', 'Colophon'] as $title) {
         'post_date' => '2021-01-01 09:00:00', 'post_content' => generated_content($text),
     ]);
 }
+wp_insert_user(['user_login' => 'ben', 'user_pass' => 'ben-password', 'user_email' => 'ben@bench.invalid', 'role' => 'author']);
 // Left empty, the rules are rebuilt by the first request, which sees every post type and taxonomy.
 delete_option('rewrite_rules');

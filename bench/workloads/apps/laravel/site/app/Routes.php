@@ -7,6 +7,14 @@ use Illuminate\Support\Facades\View;
 
 class Routes extends \Illuminate\Foundation\Support\Providers\RouteServiceProvider
 {
+    public function register(): void
+    {
+        parent::register();
+        if (str_starts_with($_SERVER['REQUEST_URI'] ?? '', '/account/')) {
+            $this->app->register(Accounts::class);
+        }
+    }
+
     public function boot(): void
     {
         View::composer('layout', fn($view) => $view->with('menu', Category::orderBy('name')->get()));

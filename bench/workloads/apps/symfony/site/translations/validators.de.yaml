@@ -1,0 +1,1 @@
+'Please do without "{{ word }}".': 'Bitte verzichten Sie auf „{{ word }}“.'
