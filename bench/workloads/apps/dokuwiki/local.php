@@ -10,6 +10,7 @@ $conf = [
     'autopasswd' => 0,
     'useheading' => 1,
     'youarehere' => 1,
+    'breadcrumbs' => 0,
     // Every page is rendered anew. With the cache, that would depend on the second in which a file was written.
     'cachetime' => -1,
     'updatecheck' => 0,
