@@ -14,7 +14,7 @@ std::optional<MachineCode> generateCode(ir::Unit& unit, const Placement& placeme
   const auto finished = [&](std::string_view phase) {
     if (options.afterPhase) options.afterPhase(phase);
   };
-  const Target target{placement, options.baselineProcessor};
+  const Target target{placement, options};
   Function function = selectInstructions(unit, target);
   finished("select");
   analyzeLiveness(function);

@@ -61,6 +61,8 @@ struct CodegenOptions {
   bool verify = false;                                     // Checks the register allocation.
   std::function<void(std::string_view phase)> afterPhase;  // For timers. May be empty.
   bool baselineProcessor = false;  // Uses nothing past SSE2, whatever the processor has.
+  // A release that needs no slow path takes it all the same, with null for its value.
+  bool stressesReleases = false;
 };
 
 // Lowers, allocates registers and assembles. Empty if the result does not fit the placement.

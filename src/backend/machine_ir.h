@@ -112,7 +112,14 @@ struct Operand {
 };
 
 struct Condition {
-  enum class Kind : uint8_t { Words, Doubles, AddOverflows, SubOverflows, MulOverflows };
+  enum class Kind : uint8_t {
+    Words,
+    Doubles,
+    AddOverflows,
+    SubOverflows,
+    MulOverflows,
+    StackBelow
+  };
 
   Kind kind = Kind::Words;
   ir::Cond cond = ir::Cond::Eq;  // For doubles: Eq, Gt or Ge, none of which holds for NaN.

@@ -6,7 +6,7 @@
 #include "insight/observer.h"
 #include "jit/attach.h"
 #include "jit/restart.h"
-#include "runtime/shadowing.h"
+#include "runtime/bindings.h"
 
 namespace tusk::extension {
 namespace {
@@ -35,15 +35,13 @@ void attachClass(zend_class_entry& ce) {
   if (ce.type != ZEND_USER_CLASS || (ce.ce_flags & ZEND_ACC_IMMUTABLE) != 0) return;
   forNewest<zend_function>(ce.function_table, zend_hash_num_elements(&ce.function_table),
                            attachFunction);
-#if TUSK_PHP_85
-  forNewest<zend_property_info>(
-      ce.properties_info, zend_hash_num_elements(&ce.properties_info),
-      [](zend_property_info& property) {
-        for (int kind = 0; property.hooks != nullptr && kind < ZEND_PROPERTY_HOOK_COUNT; ++kind) {
-          if (property.hooks[kind] != nullptr) attachFunction(*property.hooks[kind]);
-        }
-      });
-#endif
+  if (!zend::hasHooks(ce)) return;
+  forNewest<zend_property_info>(ce.properties_info, zend_hash_num_elements(&ce.properties_info),
+                                [](zend_property_info& property) {
+                                  for (zend_function* hook : zend::hooksOf(property)) {
+                                    if (hook != nullptr) attachFunction(*hook);
+                                  }
+                                });
 }
 
 // The counts are those of the engine's tables before the script was compiled.
@@ -70,7 +68,7 @@ zend_op_array* compileAndAttach(Compile compile) {
   jit::noticeScript(script);
   // Opcache takes the count away from what it stores.
   if (script != nullptr && script->refcount != nullptr) attachScript(*script, functions, classes);
-  if (!jit::isOutsider()) runtime::bindSitesIfShadowed(jit::instance.shared->keys.words);
+  if (!jit::isOutsider()) runtime::fillSlotsIfShadowed(jit::instance.shared->keys.words);
   return script;
 }
 

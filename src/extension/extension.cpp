@@ -12,6 +12,7 @@
 #include "jit/attach.h"
 #include "jit/jump_start.h"
 #include "jit/restart.h"
+#include "zend/lifetime.h"
 
 extern "C" {
 #include <ext/standard/info.h>

@@ -106,7 +106,7 @@ ZEND_FUNCTION(status) {
   zval* phases = addArray(return_value, "phase_seconds");
   for (const auto& [name, nanoseconds] : insight::phaseTotals())
     add_assoc_double_ex(phases, name.data(), name.size(), 1e-9 * static_cast<double>(nanoseconds));
-  add_assoc_long(return_value, "entries", static_cast<zend_long>(jit::instance.counters.entries));
+  add_assoc_long(return_value, "entries", static_cast<zend_long>(jit::entryCount()));
   add_assoc_long(return_value, "exits", static_cast<zend_long>(jit::instance.counters.exits));
   addRetranslation(return_value);
   addSavedProfile(return_value);

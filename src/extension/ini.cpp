@@ -120,6 +120,8 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("disable_passes", "")
     TUSK_SETTING("verify", "0")
     TUSK_SETTING("stress_exits", "0")
+    TUSK_SETTING("stress_slow_paths", "0")
+    TUSK_SETTING("stress_profile", "0")
     TUSK_SETTING("stats", "0")
     TUSK_SETTING("inspect", "0")
     TUSK_SETTING("inspect_file", "")
@@ -153,7 +155,9 @@ jit::Settings readSettings() {
   settings.retranslateAfter = readNumber("tusk.retranslate_after", 0, kCountLimit);
   settings.profile = iniText("tusk.profile");
   settings.maxFunctionSize = readNumber("tusk.max_function_size", 1, kCountLimit);
-  settings.stressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);
+  settings.exitStressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);
+  settings.slowPathStressSeed = readNumber("tusk.stress_slow_paths", 0, INT64_MAX);
+  settings.profileStressSeed = readNumber("tusk.stress_profile", 0, INT64_MAX);
   settings.verify = iniFlag("tusk.verify");
   settings.stats = iniFlag("tusk.stats");
   settings.inspectFile = iniText("tusk.inspect_file");

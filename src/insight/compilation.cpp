@@ -29,10 +29,10 @@ class FunctionTable {
 };
 
 // The prologue comes before the first opline, and so has no position.
-translate::SourcePosition positionOf(const translate::Request& request,
-                                     const translate::Report& report, uint32_t origin) {
+translate::SourcePosition positionOf(const translate::Job& job, const translate::Report& report,
+                                     uint32_t origin) {
   if (origin < report.positions.size()) return report.positions[origin];
-  return {&request.code, request.start};
+  return {&job.code, job.start};
 }
 
 template <typename Items, typename T = typename Items::value_type>
@@ -104,9 +104,9 @@ uint32_t countGuards(const ir::Unit& unit) {
 
 }  // namespace
 
-Compilation::Compilation(const translate::Request& request)
-    : request_{request}, database_{databaseOf(*request.record.cache)} {
-  current = &request.record;
+Compilation::Compilation(const translate::Job& job)
+    : job_{job}, database_{databaseOf(*job.record.cache)} {
+  current = &job.record;
 }
 
 Compilation::~Compilation() { current = nullptr; }
@@ -126,17 +126,17 @@ void Compilation::record(const translate::Report& report, const ir::Unit& unit,
                          const backend::MachineCode& code, const backend::Placement& placement) {
   auto* made = database_.allocate<Translation>();
   if (made == nullptr) return;
-  made->record = &request_.record;
-  made->site = request_.site;
-  made->version = request_.site != nullptr ? request_.site->versions + 1 : 1;
-  made->start = request_.start;
+  made->record = &job_.record;
+  made->site = job_.site;
+  made->version = job_.version;
+  made->start = job_.start;
   made->hot = placement.hot.first(code.hot.size());
   made->cold = placement.cold.first(code.cold.size());
   made->frameBytes = code.frameBytes;
   made->guards = countGuards(unit);
   if (database_.isInspecting() || isAnnouncing()) {
     Details details = database_.isInspecting() ? detailsOf(*made, report, unit, code) : Details{};
-    details.symbol = keep(database_, symbolOf(request_.code));
+    details.symbol = keep(database_, symbolOf(job_.code));
     made->details = keep(database_, std::array{details}).data();
   }
   made->older = database_.newest;
@@ -146,9 +146,9 @@ void Compilation::record(const translate::Report& report, const ir::Unit& unit,
 
 Details Compilation::detailsOf(const Translation& translation, const translate::Report& report,
                                const ir::Unit& unit, const backend::MachineCode& code) {
-  keepReadable(request_.record);
-  FunctionTable functions{request_.record};
-  const auto locate = [&](uint32_t origin) { return positionOf(request_, report, origin); };
+  keepReadable(*profile::recordOf(job_.code));
+  FunctionTable functions{job_.record};
+  const auto locate = [&](uint32_t origin) { return positionOf(job_, report, origin); };
   Details details;
   details.marks = keep(database_, marksOf(code, translation, functions, locate));
   std::vector<InlineRecord> inlining;

@@ -11,7 +11,7 @@ namespace tusk::insight {
 // Times one attempt at a translation, and enters it in the database. The lease must be held.
 class Compilation {
  public:
-  explicit Compilation(const translate::Request& request);
+  explicit Compilation(const translate::Job& job);
   Compilation(const Compilation&) = delete;
   ~Compilation();
 
@@ -27,7 +27,7 @@ class Compilation {
   Details detailsOf(const Translation& translation, const translate::Report& report,
                     const ir::Unit& unit, const backend::MachineCode& code);
 
-  const translate::Request& request_;
+  const translate::Job& job_;
   Database& database_;
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
   uint64_t nanoseconds_[kPhaseLimit] = {};

@@ -89,7 +89,7 @@ class Surprises {
   }
 
   void findInLoopVariables() {
-    const profile::LoopProfile* loop = record_.profile->loopAt(opline_);
+    const profile::LoopProfile* loop = profile::loopAt(record_.profile->loops, opline_);
     if (loop == nullptr) return;
     const uint32_t locals =
         std::min<uint32_t>(frame_.func->op_array.last_var, profile::LoopProfile::kLocalLimit);

@@ -10,8 +10,26 @@ struct Effects {
   AliasSet reads = 0;
   AliasSet writes = 0;
   bool mayExit = false;
+  bool mayBailOut = false;
   bool mayRunPhp = false;  // A callee, a destructor, an error handler or an autoloader.
 };
+
+// Adds all that follows from a power, so that nothing else has to know.
+constexpr Effects withPower(Effects effects, Power power) {
+  if (power >= Power::BailsOut) {
+    // Shutdown functions see the heap as it is then. Counts are left to `mayBailOut`, since one
+    // that only a lost frame lacks does no harm.
+    effects.reads |= alias::All & ~alias::Refcount;
+    effects.mayBailOut = true;
+  }
+  if (power >= Power::Collects) {
+    // Not Frame: a slow path whose code has reached the locals does not come back.
+    effects.reads |= alias::All;
+    effects.writes |= alias::Heap | alias::Stack;
+    effects.mayRunPhp = true;
+  }
+  return effects;
+}
 
 constexpr Effects effectsOf(const Instr& instr) {
   switch (instr.op) {
@@ -23,21 +41,20 @@ constexpr Effects effectsOf(const Instr& instr) {
     case Op::ReleaseString:
       return {.reads = alias::Refcount, .writes = alias::Refcount};
     case Op::Call:
-      return {.reads = instr.reads,
-              .writes = instr.writes,
-              .mayRunPhp = (instr.writes & alias::Refcount) != 0};
+      if (instr.power != Power::RunsPhp)
+        return withPower({.reads = instr.reads, .writes = instr.writes}, instr.power);
+      [[fallthrough]];
     case Op::CallPhp:
-      return {.reads = alias::All, .writes = alias::All, .mayRunPhp = true};
+      return withPower({.writes = alias::Frame}, Power::RunsPhp);
     case Op::Return:
     case Op::TailJump:
       return {.reads = alias::All};
     case Op::Resolve:
-      if (instr.writes == 0) return {.reads = alias::All, .mayExit = true};
-      [[fallthrough]];
+      return withPower({.reads = alias::All, .mayExit = true}, instr.power);
     case Op::Release:
     case Op::CheckRoot:
     case Op::SlowCall:
-      return {.reads = alias::All, .writes = alias::Heap, .mayExit = true, .mayRunPhp = true};
+      return withPower({.mayExit = true}, Power::Collects);
     default:
       return {.mayExit = (infoOf(instr.op).flags & Exits) != 0};
   }
@@ -50,8 +67,8 @@ inline bool isVolatile(const Instr& instr) {
 // Whether the instruction must run even if nothing uses its result.
 inline bool hasSideEffects(const Instr& instr) {
   const Effects effects = effectsOf(instr);
-  return effects.writes != 0 || effects.mayExit || instr.is(Op::Store) || instr.has(Terminator) ||
-         isVolatile(instr);
+  return effects.writes != 0 || effects.mayExit || effects.mayBailOut || instr.is(Op::Store) ||
+         instr.has(Terminator) || isVolatile(instr);
 }
 
 // The bytes that a Load or a Store touches.

@@ -75,6 +75,14 @@ enum class RootCheck : uint8_t {
   ThroughReference,  // The value may be a PHP reference, whose content is then offered.
 };
 
+// What a call may do besides reading and writing memory. Each includes those before it.
+enum class Power : uint8_t {
+  None,
+  BailsOut,  // It allocates, so memory_limit may end the script there and run shutdown functions.
+  Collects,  // It may run destructors and the cycle collector, whose code has frames of its own.
+  RunsPhp,   // Any code, even a file that an autoloader includes in the caller's scope.
+};
+
 // The bit of a type tag that says that the payload has a reference count.
 inline constexpr int64_t kCountedTagBit = 0x100;
 

@@ -17,8 +17,8 @@
 namespace tusk::ir {
 namespace {
 
-constexpr std::string_view kAttributes[] = {"imm",    "reads", "writes", "protectsNothing",
-                                            "origin", "state"};
+constexpr std::string_view kAttributes[] = {"imm",      "reads",           "writes", "power",
+                                            "anchored", "protectsNothing", "origin", "state"};
 
 class SyntaxError : public std::runtime_error {
  public:
@@ -283,6 +283,10 @@ class Parser {
     const std::string_view attribute = tokens_.next();
     if (attribute == "protectsNothing") {
       instr.protectsNothing = true;
+    } else if (attribute == "anchored") {
+      instr.isAnchored = true;
+    } else if (attribute == "power") {
+      instr.power = inParentheses([&] { return parsePower(); });
     } else if (attribute == "imm") {
       instr.imm = inParentheses([&] { return parseInteger<int64_t>(); });
     } else if (attribute == "origin") {
@@ -293,6 +297,13 @@ class Parser {
       (attribute == "reads" ? instr.reads : instr.writes) =
           inParentheses([&] { return parseAliasSet(); });
     }
+  }
+
+  Power parsePower() {
+    const std::optional<int> power = indexIn(spelling::kPowers, tokens_.peek());
+    if (!power) tokens_.fail("a power");
+    tokens_.next();
+    return static_cast<Power>(*power);
   }
 
   AliasSet parseAliasSet() {

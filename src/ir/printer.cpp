@@ -109,6 +109,8 @@ class Printer {
     }
     writeAliasSet("reads", instr.reads);
     writeAliasSet("writes", instr.writes);
+    if (instr.power != Power::None) write(" power({})", nameOf(spelling::kPowers, instr.power));
+    if (instr.isAnchored) write(" anchored");
     if (instr.protectsNothing) write(" protectsNothing");
     if (instr.origin != 0) write(" origin({})", instr.origin);
     if (instr.state != nullptr) writeState("state", *instr.state);

@@ -15,7 +15,8 @@ inline constexpr std::string_view kConds[] = {"Eq",      "Ne",    "Lt",     "Ge"
 inline constexpr std::string_view kRootChecks[] = {"None", "Direct", "ThroughReference"};
 inline constexpr std::string_view kAliasClasses[] = {
     "Frame",   "Engine", "Global",   "Property", "ArrayHeader", "Reference",
-    "Element", "String", "Refcount", "Other",    "Volatile"};
+    "Element", "String", "Refcount", "Other",    "Volatile",    "Stack"};
+inline constexpr std::string_view kPowers[] = {"None", "BailsOut", "Collects", "RunsPhp"};
 
 struct AliasUnion {
   std::string_view name;

@@ -45,6 +45,9 @@ struct Instr {
   Cond cond = Cond::Eq;
   AliasSet reads = 0;
   AliasSet writes = 0;
+  Power power = Power::None;
+  // On a Retain: a variable that no other code can change holds the value too.
+  bool isAnchored = false;
   // On a guard or branch: no load is made safe by it (it compares PHP's numbers, say).
   bool protectsNothing = false;
   uint32_t id = 0;      // Dense in its unit, for side tables.

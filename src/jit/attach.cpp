@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "jit/jump_start.h"
-#include "jit/pacing.h"
 #include "jit/restart.h"
+#include "jit/site_life.h"
 #include "jit/stubs.h"
-#include "runtime/shadowing.h"
+#include "runtime/bindings.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -86,21 +86,8 @@ bool isPatched(const zend_op_array& code) {
   return isTuskHandler(code.opcodes[start + (isGenerator ? 1 : 0)].handler);
 }
 
-// Another process may be running the function meanwhile, and about to enter a site's old code.
 void reset(FunctionRecord& record) {
-  record.nativeEntry = addressOf(tusk_call_interpreted);
-  for (uint32_t number = 0; Site & site : record.sites()) {
-    site.target = addressOf(tusk_count);
-    site.next = record.oplines[site.opline].handler;
-    site.countdown = instance.settings.threshold;
-    site.versions = 0;
-    site.hoistingFailed = false;
-    site.isIdle = false;
-    startWindow(site);
-    std::atomic_thread_fence(std::memory_order_release);
-    if (site.hooked) record.oplines[site.opline].handler = siteHandler(number);
-    ++number;
-  }
+  beginLife(record);
   record.profile = nullptr;
   record.links = nullptr;
   matchSavedProfile(record);

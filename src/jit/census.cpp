@@ -3,27 +3,21 @@
 #include <algorithm>
 
 #include "jit/jump_start.h"
-#include "jit/stubs.h"
 
 namespace tusk::jit {
 namespace {
 
 using profile::Site;
 
-// A failed guard may be changing the same word, without the lease.
-void replace(const void*& word, const void* expected, const void* desired) {
-  std::atomic_ref{word}.compare_exchange_strong(expected, desired);
-}
+using profile::SiteState;
 
-void stopDiverting(Site& site) {
-  replace(site.target, addressOf(tusk_census_enter), addressOf(tusk_enter));
-  if (site.kind == Site::Kind::Entry)
-    replace(site.record->nativeEntry, addressOf(tusk_census_call), site.code);
+void stopCounting(Site& site, const Lease& lease) {
+  if (lease && site.state == SiteState::Counted) moveTo(SiteState::Compiled, site, lease);
 }
 
 }  // namespace
 
-bool Census::begin(Store& store) {
+bool Census::begin(Store& store, const Lease& lease) {
   std::vector<Row> rows;
   for (profile::FunctionRecord* record = store.newestRecord; record; record = record->older) {
     for (Site& site : record->sites()) {
@@ -35,10 +29,7 @@ bool Census::begin(Store& store) {
   if (room == nullptr) return false;
   std::ranges::copy(rows, room);
   rows_ = {room, rows.size()};
-  for (const Row& row : rows_) {
-    replace(row.site->target, addressOf(tusk_enter), addressOf(tusk_census_enter));
-    replace(row.site->record->nativeEntry, row.code, addressOf(tusk_census_call));
-  }
+  for (const Row& row : rows_) moveTo(SiteState::Counted, *row.site, lease);
   return true;
 }
 
@@ -52,7 +43,8 @@ void Census::count(const Site& site, const void* returnAddress) {
   if (row == nullptr || row->site != &site) return;
   ++row->entries;
   // This code stays where it is, so it is enough to know that it is not idle.
-  if (isFromSavedProfile(site)) return stopDiverting(*row->site);
+  if (isFromSavedProfile(site))
+    return stopCounting(*row->site, Lease{site.record->cache->lease, std::try_to_lock});
   const Row* caller =
       site.record->cache->hot.contains(returnAddress) ? rowAt(returnAddress) : nullptr;
   if (caller == nullptr || caller == row) return;
@@ -61,11 +53,11 @@ void Census::count(const Site& site, const void* returnAddress) {
   row->lead += row->caller == number ? 1 : -1;
 }
 
-void Census::end() {
+void Census::end(const Lease& lease) {
   for (const Row& row : rows_) {
     Site& site = *row.site;
-    site.isIdle = row.entries == 0 && site.target == addressOf(tusk_census_enter);
-    stopDiverting(site);
+    site.isIdle = row.entries == 0 && site.state == SiteState::Counted;
+    stopCounting(site, lease);
   }
 }
 

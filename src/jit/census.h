@@ -2,20 +2,21 @@
 
 #include "cache/call_order.h"
 #include "jit/jit.h"
+#include "jit/site_life.h"
 
 namespace tusk::jit {
 
 // Counts, for a while, how often each optimised translation is entered, and from which other one.
 // Profiles cannot tell, since they stop when their function is compiled. It lives in the shared
-// cache, and all but count() needs that one's lease.
+// cache.
 class Census {
  public:
   // Diverts all entries to count(). False if there is no room.
-  bool begin(Store& store);
+  bool begin(Store& store, const Lease& lease);
   // Workers count without locks, since the figures need not be exact.
   void count(const profile::Site& site, const void* returnAddress);
   // Undoes the diversion, and marks the sites that were not entered as idle.
-  void end();
+  void end(const Lease& lease);
 
   std::vector<cache::CallNode> callGraph() const;
   // The site of a node of that graph, or null if it has been compiled again since begin().

@@ -4,13 +4,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstring>
 
 #include "insight/compilation.h"
 #include "ir/checker.h"
 #include "ir/printer.h"
 #include "jit/log.h"
+#include "jit/pacing.h"
+#include "jit/site_life.h"
 #include "opt/pipeline.h"
+#include "profile/scramble.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -18,21 +22,13 @@ namespace {
 
 constexpr int kAttempts = 3;
 
-// One guard in about a hundred fails.
-uintptr_t passesUnderStress() {
-  static uint64_t state = instance.settings.stressSeed;
-  state = state * 6364136223846793005 + 1442695040888963407;
-  return (state >> 33) % 97 != 0 ? 1 : 0;
+TranslationKind kindOf(const translate::Job& job) {
+  return job.link != nullptr ? TranslationKind::Live : TranslationKind::Optimized;
 }
 
-TranslationKind kindOf(const translate::Request& request) {
-  return request.link != nullptr ? TranslationKind::Live : TranslationKind::Optimized;
-}
-
-std::string titleOf(const translate::Request& request) {
-  return fmt::format("{} {} at {}:{} (opline {})", nameOf(kindOf(request)),
-                     zend::nameOf(request.code), ZSTR_VAL(request.code.filename),
-                     request.code.opcodes[request.start].lineno, request.start);
+std::string titleOf(const translate::Job& job) {
+  return fmt::format("{} {} at {}:{} (opline {})", nameOf(kindOf(job)), zend::nameOf(job.code),
+                     ZSTR_VAL(job.code.filename), job.code.opcodes[job.start].lineno, job.start);
 }
 
 void check(std::string_view phase, const ir::Unit& unit) {
@@ -41,10 +37,10 @@ void check(std::string_view phase, const ir::Unit& unit) {
     throw std::logic_error{fmt::format("after {}: {}\n{}", phase, faults.front(), ir::print(unit))};
 }
 
-void dump(const translate::Request& request, const ir::Unit& unit, const backend::MachineCode& code,
+void dump(const translate::Job& job, const ir::Unit& unit, const backend::MachineCode& code,
           const backend::Placement& placement) {
   const Settings& settings = instance.settings;
-  if (settings.dumpIr || settings.dumpAsm) fmt::print(stderr, "--- {}\n", titleOf(request));
+  if (settings.dumpIr || settings.dumpAsm) fmt::print(stderr, "--- {}\n", titleOf(job));
   if (settings.dumpIr) fmt::print(stderr, "{}", ir::print(unit));
   if (settings.dumpAsm) {
     fmt::print(stderr, "hot:\n{}cold:\n{}", backend::disassemble(code.hot, placement.hot.data()),
@@ -52,24 +48,26 @@ void dump(const translate::Request& request, const ir::Unit& unit, const backend
   }
 }
 
-void install(cache::CodeCache& cache, const backend::MachineCode& code) {
+void copyInto(cache::CodeCache& cache, const backend::MachineCode& code) {
   std::ranges::copy(code.data, cache.data.take(code.data.size()));
   cache::writeCode(cache.cold.take(code.cold.size()), code.cold);
   cache::writeCode(cache.hot.take(code.hot.size()), code.hot);
 }
 
-const void* attempt(const translate::Request& request, translate::Report& report) {
+const void* attempt(const translate::Job& job, translate::Report& report) {
+  runtime::CacheKeys& keys = storeOf(job.record).keys;
+  translate::KeyDrafts drafts{{keys.words, *job.record.cache}, {keys.questions, *job.record.cache}};
   const Settings& settings = instance.settings;
-  cache::CodeCache& cache = *request.record.cache;
-  insight::Compilation compilation{request};
+  cache::CodeCache& cache = *job.record.cache;
+  insight::Compilation compilation{job};
   const auto finished = [&](std::string_view phase) { compilation.finished(phase); };
   ir::Unit unit;
-  translate::translate(request, unit, report);
+  translate::translate(job, drafts, unit, report);
   report.current = nullptr;
 
   opt::PipelineOptions options;
-  options.full = request.site != nullptr;
-  options.hoistGuards = request.site != nullptr && !request.site->hoistingFailed;
+  options.full = job.site != nullptr;
+  options.hoistGuards = job.options.hoisting;
   options.disabledPasses = settings.disabledPasses;
   options.afterPass = [&](std::string_view pass, const ir::Unit& result) {
     finished(pass);
@@ -82,61 +80,97 @@ const void* attempt(const translate::Request& request, translate::Report& report
 
   const backend::Placement placement{cache.hot.room(), cache.cold.room(), cache.data.room()};
   const std::optional<backend::MachineCode> code =
-      backend::generateCode(unit, placement, instance.stubs, {settings.verify, finished});
-  if (!code) {
+      backend::generateCode(unit, placement, instance.stubs,
+                            {settings.verify, finished, false, job.options.stressesSlowPaths});
+  if (!code || !drafts.words.commit() || !drafts.questions.commit()) {
     cache.markFull();
     return nullptr;
   }
-  install(cache, *code);
+  copyInto(cache, *code);
   finished("install");
   compilation.record(report, unit, *code, placement);
-  dump(request, unit, *code, placement);
-  Totals& totals = storeOf(request.record).totals;
-  ++totals.translations[static_cast<int>(kindOf(request))];
+  dump(job, unit, *code, placement);
+  Totals& totals = storeOf(job.record).totals;
+  ++totals.translations[static_cast<int>(kindOf(job))];
   totals.inlinedCalls +=
       std::ranges::count(report.inlining, nullptr, &translate::InlineDecision::refusal);
-  logTranslation(kindOf(request), request.code, request.start,
-                 code->hot.size() + code->cold.size());
+  logTranslation(kindOf(job), job.code, job.start, code->hot.size() + code->cold.size());
   return code->entry;
 }
 
 // Each retry interprets the opline that failed, or else does without inlining.
-const void* attemptWithRetries(translate::Request& request) {
-  for (int tries = 0; tries < kAttempts && !request.record.cache->isFull(); ++tries) {
+const void* attemptWithRetries(translate::Job& job) {
+  for (int tries = 0; tries < kAttempts && !job.record.cache->isFull(); ++tries) {
     translate::Report report;
     try {
-      return attempt(request, report);
+      return attempt(job, report);
     } catch (const std::exception& error) {
-      ++storeOf(request.record).totals.failures;
+      ++storeOf(job.record).totals.failures;
       const bool isFault = dynamic_cast<const std::runtime_error*>(&error) == nullptr;
       if (instance.settings.verify && isFault) {
-        fmt::print(stderr, "Tusk: {} failed {}\n", titleOf(request), error.what());
+        fmt::print(stderr, "Tusk: {} failed {}\n", titleOf(job), error.what());
         std::abort();
       }
-      if (report.current == nullptr || !request.troublesome.insert(report.current).second)
-        request.options.inlining = false;
+      if (report.current == nullptr || !job.troublesome.insert(report.current).second)
+        job.options.inlining = false;
     }
   }
   return nullptr;
 }
 
-}  // namespace
-
-const void* compile(translate::Request& request) {
+translate::Options optionsFromSettings() {
   const Settings& settings = instance.settings;
-  request.options = {settings.inlining,
-                     settings.peeling,
-                     settings.unbuiltLists,
-                     settings.lazyStores,
-                     settings.stressSeed != 0 ? passesUnderStress : nullptr,
-                     settings.stats ? &instance.counters.oplines : nullptr};
-  request.options.verify = settings.verify;
+  return {.inlining = settings.inlining,
+          .peeling = settings.peeling,
+          .unbuiltLists = settings.unbuiltLists,
+          .lazyStores = settings.lazyStores,
+          .stressesExits = settings.exitStressSeed != 0,
+          .stressesSlowPaths = settings.slowPathStressSeed != 0,
+          .verify = settings.verify,
+          .counts = settings.stats ? &instance.counters.oplines : nullptr};
+}
+
+const void* compile(translate::Job& job, profile::FunctionRecord& record) {
+  record.hasDynamicScope = zend::hasDynamicScope(job.code);
   const auto started = std::chrono::steady_clock::now();
-  const void* entry = attemptWithRetries(request);
+  const void* entry = attemptWithRetries(job);
   const int64_t nanoseconds = (std::chrono::steady_clock::now() - started).count();
-  storeOf(request.record).totals.compileNanoseconds += nanoseconds;
+  storeOf(job.record).totals.compileNanoseconds += nanoseconds;
   instance.counters.compileNanoseconds += nanoseconds;
   return entry;
+}
+
+}  // namespace
+
+const void* compileRegion(profile::Site& site) {
+  translate::Options options = optionsFromSettings();
+  options.hoisting = !site.hoistingFailed;
+  std::optional<std::minstd_rand> dice;
+  if (instance.settings.profileStressSeed != 0) {
+    dice = stressDice(site);
+    options.inliningScale = std::exp2(static_cast<int>((*dice)() % 6) - 2);
+    options.peeling &= (*dice)() % 4 != 0;
+  }
+  profile::Snapshot snapshot = translate::snapshotFor(*site.record, options);
+  if (dice) profile::scramble(snapshot, *dice);
+  translate::Job job{snapshot, options};
+  job.prologue = hasPrologue(site);
+  job.start = job.prologue ? 0 : site.opline;
+  job.site = &site;
+  job.isLoop = site.kind == profile::Site::Kind::Loop;
+  job.version = site.versions + 1;
+  return compile(job, *site.record);
+}
+
+const void* compileTracelet(const profile::Link& link, zend_execute_data& frame, bool hasPrologue) {
+  profile::FunctionRecord& record = *profile::recordOf(frame.func->op_array);
+  const profile::Snapshot snapshot{record};
+  translate::Job job{snapshot, optionsFromSettings()};
+  job.prologue = hasPrologue;
+  job.start = link.opline;
+  job.link = &link;
+  job.liveFrame = &frame;
+  return compile(job, record);
 }
 
 }  // namespace tusk::jit

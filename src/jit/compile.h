@@ -1,11 +1,14 @@
 #pragma once
 
 #include "jit/jit.h"
+#include "profile/function_record.h"
 
 namespace tusk::jit {
 
-// Takes a request through the whole pipeline and into the cache, whose lease the caller holds.
-// Returns the code's entry, or null if it cannot be had.
-const void* compile(translate::Request& request);
+// These go through the whole pipeline and into the cache, whose lease the caller holds. They return
+// the code's entry, or null if it cannot be had.
+const void* compileRegion(profile::Site& site);
+// `frame` is about to run the link's opline, or else has just been called.
+const void* compileTracelet(const profile::Link& link, zend_execute_data& frame, bool hasPrologue);
 
 }  // namespace tusk::jit

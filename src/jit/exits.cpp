@@ -6,6 +6,7 @@
 #include "runtime/calls.h"
 #include "runtime/lookups.h"
 #include "runtime/release.h"
+#include "runtime/stress.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -70,6 +71,12 @@ uint64_t leaveThrowing(const SyncPoint& point, runtime::LazySync& sync) {
   return leave(point, token);
 }
 
+void stress(runtime::LazySync& sync) {
+  if (runtime::staysFastUnderStress() != 0) return;
+  sync.makeVisible();
+  runtime::actLikePhpCode();
+}
+
 uint64_t finishSlowPath(const SyncPoint& point, runtime::LazySync& sync) {
   if (!sync.isVisible()) [[likely]] {
     return kGoOn;
@@ -85,6 +92,15 @@ uint64_t onRelease(SyncPoint point, void* counted) {
   runtime::LazySync sync{point};
   runtime::finishRelease(static_cast<zend_refcounted*>(counted), sync);
   return finishSlowPath(point, sync);
+}
+
+// Under tusk.stress_slow_paths, each release comes here, with null if it has nothing left to do.
+uint64_t onStressedRelease(SyncPoint point, void* counted) {
+  if (counted != nullptr) return onRelease(point, counted);
+  runtime::LazySync sync{point};
+  stress(sync);
+  sync.takeBack();
+  return kGoOn;
 }
 
 uint64_t onSlowCall(SyncPoint point) {
@@ -113,20 +129,29 @@ uint64_t onResolve(SyncPoint point) {
     abandon(*EG(current_execute_data), *sync.opline());
     return leaveThrowing(point, sync);
   }
-  if (value == nullptr) {
+  ExitToken token = ExitToken::from(point.token());
+  // The opline has not begun, so the interpreter can take over from code that PHP has surprised.
+  const bool isDisturbed =
+      sync.isVisible() &&
+      (sync.isLastOwner() || profile::hasStraySymbolTable(*EG(current_execute_data)));
+  if (value == nullptr || isDisturbed) {
     sync.makeVisible();
     sync.keep();
-    ExitToken token = ExitToken::from(point.token());
     token.kind = ExitKind::Resume;
+    if (value != nullptr) token.reason = ExitReason::Planned;
     return leave(point, token);
   }
-  *reinterpret_cast<const void**>(point.immediate()) = value;
+  if (!runtime::stressesSlowPaths()) {
+    *reinterpret_cast<const void**>(point.immediate()) = value;
+  } else if (token.kind == ExitKind::ThrowIfRaised) {
+    stress(sync);
+  }
   point.setResult(reinterpret_cast<uint64_t>(value));
   sync.takeBack();
   return kGoOn;
 }
 
-Continuation halt() {
+Resumption halt() {
   static const zend_op* const op = zend_get_halt_op();
   return {op, op->handler};
 }
@@ -138,13 +163,13 @@ backend::SyncHandlers syncHandlers() {
   return {onExit,
           onSlowCall,
           onResolve,
-          onRelease,
+          instance.settings.slowPathStressSeed != 0 ? onStressedRelease : onRelease,
           reinterpret_cast<Leave>(tusk_leave),
           runtime::freeString};
 }
 
-Continuation afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
-                               uint32_t tag) {
+Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
+                             uint32_t tag) {
   if (tag == runtime::kTagHalt) return halt();
   if (tag != runtime::kTagInterpret) {
     const bool returnsToC = (ZEND_CALL_INFO(frame) & ZEND_CALL_TOP) != 0;

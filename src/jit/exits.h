@@ -9,13 +9,13 @@ namespace tusk::jit {
 backend::SyncHandlers syncHandlers();
 
 // Where the interpreter goes on, in the current frame.
-struct Continuation {
+struct Resumption {
   const zend_op* opline;
   const void* handler;
 };
 
 // The site's code, which was entered with `frame`, has returned this.
-Continuation afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
-                               uint32_t tag);
+Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
+                             uint32_t tag);
 
 }  // namespace tusk::jit

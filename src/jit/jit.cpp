@@ -12,9 +12,11 @@
 #include "jit/restart.h"
 #include "jit/retranslate_all.h"
 #include "jit/stubs.h"
+#include "runtime/bindings.h"
 #include "runtime/callables.h"
+#include "runtime/native_stack.h"
 #include "runtime/release.h"
-#include "runtime/shadowing.h"
+#include "runtime/stress.h"
 
 namespace tusk::jit {
 namespace {
@@ -26,12 +28,12 @@ constexpr size_t kStubBytes = 4 * cache::kPageSize;
 // A long request may go past its budget, and compile for one part in this many of its time.
 constexpr int kLongRequestShare = 10;
 
-struct Request {
+struct RequestAccount {
   Clock::time_point start;
   uint64_t earlierEntries;
   uint64_t earlierCompileNanoseconds;
 };
-std::optional<Request> request;
+std::optional<RequestAccount> request;
 
 Store* makeStore(cache::AddressSpace& space, size_t size, Sharing sharing) {
   cache::CodeCache& cache = cache::CodeCache::create(space, size, sharing);
@@ -72,11 +74,14 @@ void start(const Settings& settings) {
   prepareForRestarts();
   prepareRetranslation();
   runtime::hookCycleCollector();
+  runtime::watchNativeStacks();
+  runtime::seedStress(settings.exitStressSeed, settings.slowPathStressSeed);
   instance.enabled = true;
 }
 
 void beginRequest() {
-  request = {Clock::now(), instance.counters.entries, instance.counters.compileNanoseconds};
+  request = {Clock::now(), entryCount(), instance.counters.compileNanoseconds};
+  runtime::measureNativeStack();
   countRequest();
   reclaimAfterRestart();
   insight::announceNewCode();
@@ -84,7 +89,8 @@ void beginRequest() {
 }
 
 bool mayCompile() {
-  return request && !instance.shared->draining && !isOutsider() && isWithinBudget();
+  return request && !instance.shared->draining && !isOutsider() && runtime::hasNativeRoom() &&
+         isWithinBudget();
 }
 
 void finishRequestWork() {
@@ -98,7 +104,7 @@ void endRequest() {
   if (!request) return;
   insight::stopSampling();
   insight::announceNewCode();
-  logEntries(instance.counters.entries - request->earlierEntries);
+  logEntries(entryCount() - request->earlierEntries);
   request.reset();
   runtime::forgetCallables();
   Store& uncached = *instance.uncached;

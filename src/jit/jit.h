@@ -37,7 +37,6 @@ struct Store {
 
 // What this process has counted.
 struct Counters {
-  uint64_t entries = 0;
   uint64_t exits = 0;
   uint64_t compileNanoseconds = 0;
   uint64_t exitsByReason[8] = {};
@@ -58,6 +57,11 @@ inline Jit instance;
 
 inline Store& storeOf(const profile::FunctionRecord& record) {
   return record.cache->isShared() ? *instance.shared : *instance.uncached;
+}
+
+// How often this process has entered compiled code from the interpreter.
+inline uint64_t entryCount() {
+  return runtime::requestTable != nullptr ? runtime::requestTable->run.entries : 0;
 }
 
 // Maps the caches, before any worker is forked. Throws std::system_error.

@@ -68,12 +68,12 @@ class Restorer {
  private:
   bool prepare(const FunctionRecord& owner, const saved_profile::Targets& targets) {
     return std::ranges::all_of(targets.known, [&](const Target& target) {
-      const void* found = loaded->names.find(owner, target);
-      if (found == nullptr) return insists_;
-      if (found == &profile::kOtherTarget || target.kind == Target::Kind::Class ||
+      const profile::Target found = loaded->names.find(owner, target);
+      if (found.isEmpty()) return insists_;
+      if (found == profile::Target::other() || target.kind == Target::Kind::Class ||
           target.kind == Target::Kind::NoScope)
         return true;
-      auto* callee = const_cast<FunctionRecord*>(profile::Callee::from(found).record);
+      auto* callee = const_cast<FunctionRecord*>(profile::Callee::from(found.bits()).record);
       return callee == nullptr || !isWanted(*callee) || restore(*callee);
     });
   }
@@ -87,7 +87,7 @@ class Restorer {
   }
 
   static void install(FunctionRecord& record) {
-    profile::FunctionProfile* made = makeProfile(record, *record.code);
+    profile::FunctionProfile* made = makeProfile(record);
     if (made == nullptr) return;
     profile::fillFromSaved(record, *made, savedOf(record), [&](const Target& target) {
       return loaded->names.find(record, target);
@@ -177,8 +177,9 @@ bool isFromSavedProfile(const Site& site) {
 
 void learnSavedNames() {
   if (loaded == nullptr) return;
-  if (std::exchange(mayLearnNames, false) && keepsOpcacheFromRestarting())
-    loaded->names.learnFromRequest();
+  if (!std::exchange(mayLearnNames, false) || !keepsOpcacheFromRestarting()) return;
+  if (const FunctionRecord* anyShared = instance.shared->newestRecord)
+    loaded->names.learnFromRequest(*anyShared);
 }
 
 void forgetSavedNames(const Store& store) {

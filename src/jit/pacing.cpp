@@ -1,6 +1,7 @@
 #include "jit/pacing.h"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 
 #include "jit/jit.h"
@@ -66,17 +67,46 @@ bool isWorthCompilingInCommand(profile::Site& site) {
   return true;
 }
 
+// For tusk.stress_profile. Each power of two is as likely as another, so that both a program that
+// runs its code once and a server that warms up are caught at many moments.
+int32_t randomRuns(const profile::Site& site, int32_t threshold, bool isAuto) {
+  constexpr int kMostDoublings = 9;
+  constexpr int kDoublingsBeyondNumber = 1;
+  std::minstd_rand dice = stressDice(site);
+  const int doublings =
+      isAuto ? kMostDoublings
+             : std::min<int>(std::bit_width<uint32_t>(threshold) + kDoublingsBeyondNumber,
+                             kMostDoublings);
+  return static_cast<int32_t>(1 + dice() % (1U << dice() % (doublings + 1)));
+}
+
 }  // namespace
+
+std::minstd_rand stressDice(const profile::Site& site) {
+  const zend_op_array& code = *site.record->code;
+  const auto seed = static_cast<uint32_t>(instance.settings.profileStressSeed);
+  const uint32_t stage = site.versions + (site.record->profile != nullptr ? 1U : 0U);
+  std::seed_seq seeds{seed, code.line_start, code.last, site.opline, stage};
+  return std::minstd_rand{seeds};
+}
 
 void startPacing() { started = Clock::now(); }
 
 void countRequest() { instance.shared->requests.fetch_add(1, std::memory_order_relaxed); }
 
-void startWindow(profile::Site& site) { site.since = now(); }
+void startCountdown(profile::Site& site) {
+  const Settings& settings = instance.settings;
+  site.countdown = settings.profileStressSeed != 0
+                       ? randomRuns(site, settings.threshold, settings.hasAutoThreshold)
+                       : settings.threshold;
+  site.since = now();
+}
 
 bool isWorthCompiling(profile::Site& site) {
   const Settings& settings = instance.settings;
-  if (!settings.hasAutoThreshold || site.record->savedNumber != 0) return true;
+  if (!settings.hasAutoThreshold || site.record->savedNumber != 0 ||
+      settings.profileStressSeed != 0)
+    return true;
   if (!settings.isServer) return isWorthCompilingInCommand(site);
   return now() - site.since <= uint32_t{kServerThreshold} * kMostRequestsPerRun;
 }
@@ -84,20 +114,19 @@ bool isWorthCompiling(profile::Site& site) {
 int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes) {
   const Settings& settings = instance.settings;
   const int32_t least = std::min(kLeastFailures, settings.optimizeThreshold + 1) << site.versions;
-  if (!settings.hasAutoOptimizeThreshold) return least;
+  if (!settings.hasAutoOptimizeThreshold || settings.profileStressSeed != 0) return least;
   return std::max(least, static_cast<int32_t>(codeBytes / kBytesPerFailure /
                                               (settings.isServer ? kServerEagerness : 1)));
 }
 
-// A loop is compiled again as part of its function, so it first gives that a chance.
-int32_t runsToProfileLoop() {
-  const Settings& settings = instance.settings;
-  return settings.optimizeThreshold * (settings.hasAutoOptimizeThreshold ? kLoopPatience : 1);
-}
-
 int32_t runsToProfile(const profile::Site& site) {
   const Settings& settings = instance.settings;
-  if (!settings.hasAutoOptimizeThreshold || !settings.isServer) return settings.optimizeThreshold;
+  if (settings.profileStressSeed != 0)
+    return randomRuns(site, settings.optimizeThreshold, settings.hasAutoOptimizeThreshold);
+  if (!settings.hasAutoOptimizeThreshold) return settings.optimizeThreshold;
+  // A loop is compiled again as part of its function, so it first gives that a chance.
+  if (site.kind == profile::Site::Kind::Loop) return settings.optimizeThreshold * kLoopPatience;
+  if (!settings.isServer) return settings.optimizeThreshold;
   const int64_t requests = std::max(now() - site.since, 1U);
   return static_cast<int32_t>(
       std::clamp<int64_t>(int64_t{settings.threshold} * kProfiledRequests / requests,

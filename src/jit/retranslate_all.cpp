@@ -46,15 +46,15 @@ bool isDue() {
                                                         : progress->censusEnd.load());
 }
 
-void beginCensus(Store& store) {
+void beginCensus(Store& store, const Lease& lease) {
   progress->censusEnd = progress->requests + instance.settings.retranslateAfter / kCensusShare + 1;
   // The phase comes first, so that end() undoes whatever a killed worker has diverted.
   progress->phase = Phase::Counting;
-  if (!progress->census.begin(store)) progress->phase = Phase::Done;
+  if (!progress->census.begin(store, lease)) progress->phase = Phase::Done;
 }
 
-void makePlan(cache::CodeCache& cache) {
-  progress->census.end();
+void makePlan(cache::CodeCache& cache, const Lease& lease) {
+  progress->census.end(lease);
   const std::vector<uint32_t> order = cache::orderByCalls(progress->census.callGraph());
   if (auto* room = cache.allocate<uint32_t>(order.size())) {
     std::ranges::copy(order, room);
@@ -78,11 +78,11 @@ void settleHotCode(cache::Area& hot) {
   progress->settledCode = {start, size};
 }
 
-void compileSome(cache::CodeCache& cache) {
+void compileSome(cache::CodeCache& cache, const Lease& lease) {
   while (progress->next < progress->plan.size() && hasRoomToSpare(cache)) {
     if (!mayCompile()) return;
     Site* site = progress->census.unchangedSite(progress->plan[progress->next++]);
-    if (site != nullptr && !isFromSavedProfile(*site) && retranslate(*site))
+    if (site != nullptr && !isFromSavedProfile(*site) && retranslate(*site, lease))
       ++progress->translations;
   }
   settleHotCode(cache.hot);
@@ -90,16 +90,16 @@ void compileSome(cache::CodeCache& cache) {
 }
 
 void takeStep(Store& store) {
-  const std::unique_lock lease{store.cache->lease, std::try_to_lock};
+  const Lease lease{store.cache->lease, std::try_to_lock};
   if (!lease || !mayCompile()) return;
   // Another worker, or a restart, may have come in between.
   if (progress->phase == Phase::Compiling) {
-    compileSome(*store.cache);
+    compileSome(*store.cache, lease);
   } else if (progress->phase == Phase::Counting && progress->requests >= progress->censusEnd) {
-    makePlan(*store.cache);
+    makePlan(*store.cache, lease);
   } else if (progress->phase == Phase::Waiting &&
              progress->requests >= instance.settings.retranslateAfter) {
-    beginCensus(store);
+    beginCensus(store, lease);
   }
 }
 

@@ -6,25 +6,7 @@
 #include "profile/naming.h"
 
 namespace tusk::jit {
-namespace {
-
 using saved_profile::Target;
-
-// Follows the recorder's choice of what to point to.
-const void* lookUp(Target::Kind kind, std::string_view name, bool forSharedCode) {
-  const void* found = profile::findByName(kind, name);
-  if (found == nullptr || !forSharedCode) return found;
-  if (kind == Target::Kind::Class)
-    return zend::isPermanent(static_cast<zend::Class>(found)) ? found : &profile::kOtherTarget;
-  const auto& function = *static_cast<const zend_function*>(found);
-  if (zend::isPermanent(function)) return found;
-  const profile::FunctionRecord* record = profile::recordOf(function);
-  return record != nullptr && record->cache->isShared()
-             ? profile::Callee{nullptr, record}.toTarget()
-             : &profile::kOtherTarget;
-}
-
-}  // namespace
 
 SavedNames::SavedNames(const saved_profile::Profile& profile) {
   uint32_t count = 0;
@@ -40,16 +22,16 @@ SavedNames::SavedNames(const saved_profile::Profile& profile) {
   const size_t bytes = (count + 1) * sizeof(void*);
   cache::AddressSpace space{nullptr, bytes};
   void* memory = space.map(bytes, cache::AddressSpace::Sharing::WithForks, false).data();
-  cached_ = {static_cast<const void**>(memory), count};
+  cached_ = {static_cast<profile::Target*>(memory), count};
 }
 
-const void* SavedNames::find(const profile::FunctionRecord& owner, const Target& target) const {
-  if (target.kind == Kind::NoScope) return &profile::kNoScope;
-  const bool isShared = owner.cache->isShared();
-  if (const void* found = lookUp(target.kind, target.name, isShared)) return found;
-  if (isShared) return cached_[numbersOf(target.kind).at(target.name)];
+profile::Target SavedNames::find(const profile::FunctionRecord& owner, const Target& target) const {
+  if (target.kind == Kind::NoScope) return profile::Target::noScope();
+  const profile::Target found = profile::findByName(target.kind, target.name, owner);
+  if (!found.isEmpty()) return found;
+  if (owner.cache->isShared()) return cached_[numbersOf(target.kind).at(target.name)];
   const auto code = uncachedCode_.find(target.name);
-  return target.kind == Kind::Code && code != uncachedCode_.end() ? code->second : nullptr;
+  return target.kind == Kind::Code && code != uncachedCode_.end() ? code->second : found;
 }
 
 void SavedNames::learnCode(std::string_view key, const profile::FunctionRecord& record) {
@@ -57,18 +39,17 @@ void SavedNames::learnCode(std::string_view key, const profile::FunctionRecord& 
   // Top-level code is never a callee.
   if (entry == numbersOf(Kind::Code).end() || record.code->function_name == nullptr) return;
   (record.cache->isShared() ? cached_[entry->second] : uncachedCode_[entry->first]) =
-      profile::Callee{nullptr, &record}.toTarget();
+      *record.admit(&record);
 }
 
-void SavedNames::learnFromRequest() {
+void SavedNames::learnFromRequest(const profile::FunctionRecord& owner) {
   for (const Kind kind : {Kind::Class, Kind::Function, Kind::Method}) {
     for (const auto& [name, number] : numbersOf(kind)) {
-      if (cached_[number] != nullptr) continue;
-      if (const void* found = lookUp(kind, name, true)) cached_[number] = found;
+      if (cached_[number].isEmpty()) cached_[number] = profile::findByName(kind, name, owner);
     }
   }
 }
 
-void SavedNames::forgetCached() { std::ranges::fill(cached_, nullptr); }
+void SavedNames::forgetCached() { std::ranges::fill(cached_, profile::Target{}); }
 
 }  // namespace tusk::jit

@@ -17,12 +17,13 @@ class SavedNames {
   explicit SavedNames(const saved_profile::Profile& profile);
 
   // As a profile::TargetFinder for this function's profile.
-  const void* find(const profile::FunctionRecord& owner, const saved_profile::Target& target) const;
+  profile::Target find(const profile::FunctionRecord& owner,
+                       const saved_profile::Target& target) const;
 
   // Tells where the function with this key lies.
   void learnCode(std::string_view key, const profile::FunctionRecord& record);
-  // While the request still has its classes, and opcache serves it.
-  void learnFromRequest();
+  // While the request still has its classes, and opcache serves it. `owner` is any shared function.
+  void learnFromRequest(const profile::FunctionRecord& owner);
   void forgetUncached() { uncachedCode_.clear(); }
   // For when opcache has restarted.
   void forgetCached();
@@ -34,8 +35,8 @@ class SavedNames {
   const Numbers& numbersOf(Kind kind) const { return numbers_[static_cast<int>(kind)]; }
 
   Numbers numbers_[static_cast<int>(Kind::NoScope) + 1];
-  std::span<const void*> cached_;  // By number, in shared memory.
-  std::unordered_map<std::string_view, const void*> uncachedCode_;
+  std::span<profile::Target> cached_;  // By number, in shared memory.
+  std::unordered_map<std::string_view, profile::Target> uncachedCode_;
 };
 
 }  // namespace tusk::jit

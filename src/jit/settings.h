@@ -26,7 +26,9 @@ struct Settings {
   uint32_t compileBudget = 0;     // Milliseconds for each request; 0 for no limit.
   uint32_t retranslateAfter = 0;  // Requests; 0 for never.
   uint32_t maxFunctionSize = 0;
-  uint64_t stressSeed = 0;
+  uint64_t exitStressSeed = 0;
+  uint64_t slowPathStressSeed = 0;
+  uint64_t profileStressSeed = 0;
   bool verify = false;
   bool stats = false;
   bool inspect = false;

@@ -13,9 +13,14 @@ using profile::FunctionRecord;
 using profile::Site;
 
 static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
-              offsetof(Site, code) == 16 && offsetof(Site, countdown) == 24 && sizeof(Site) == 48 &&
-              sizeof(FunctionRecord) == 64 && offsetof(zend_execute_data, func) == 24 &&
-              kSiteLimit == 512);
+              offsetof(Site, code) == 16 && offsetof(Site, countdown) == 24 &&
+              offsetof(Site, record) == 32 && sizeof(Site) == 56 &&
+              offsetof(FunctionRecord, hasDynamicScope) == 58 &&
+              offsetof(runtime::RunState, entries) == 0 &&
+              offsetof(runtime::RunState, nativeStackFloor) == 8 &&
+              ZEND_CALL_HAS_SYMBOL_TABLE == 0x100000 &&
+              offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 64 &&
+              offsetof(zend_execute_data, func) == 24 && kSiteLimit == 512);
 
 extern "C" {
 void tusk_site_handlers();
@@ -23,7 +28,7 @@ void tusk_entered();
 
 [[gnu::used]] uint64_t tusk_record_offset = 0;
 [[gnu::used]] zend_execute_data** tusk_current_frame = nullptr;
-[[gnu::used]] uint64_t* tusk_entry_count = nullptr;
+[[gnu::used]] runtime::RunState* tusk_run_state = nullptr;
 [[gnu::used]] const char* tusk_unwind_address = nullptr;  // Somewhere in execute_ex.
 
 [[gnu::used]] FunctionRecord* tusk_on_missing_record(zend_execute_data* frame) {
@@ -41,8 +46,8 @@ void tusk_entered();
   return recordOpline(*frame, *op);
 }
 
-[[gnu::used]] Continuation tusk_on_return(zend_execute_data* frame, uint64_t payload, uint32_t tag,
-                                          Site* site) {
+[[gnu::used]] Resumption tusk_on_return(zend_execute_data* frame, uint64_t payload, uint32_t tag,
+                                        Site* site) {
   return afterCompiledCode(*site, frame, payload, tag);
 }
 
@@ -87,7 +92,7 @@ tusk_site_handlers:
   mov ecx, offset tusk_site_offset
   jmp 1f
   .p2align 4
-  .set tusk_site_offset, tusk_site_offset + 48
+  .set tusk_site_offset, tusk_site_offset + 56
   .endr
 1:
   mov rax, [r14 + 24]
@@ -123,8 +128,16 @@ tusk_interpret:
 
   .p2align 4
 tusk_enter:
+  mov rcx, [rip + tusk_run_state]
+  cmp rsp, [rcx + 8]
+  jb tusk_interpret
+  test byte ptr [r14 + 42], 0x10  # As hasStraySymbolTable().
+  jz 1f
+  mov rdx, [rax + 32]
+  cmp byte ptr [rdx + 58], 0
+  je tusk_interpret
+1:
   mov [r14], r15  # A fatal error reads the frame's opline, which the interpreter may not have set.
-  mov rcx, [rip + tusk_entry_count]
   inc qword ptr [rcx]
   push rbx; push rbp; push r12; push r13; push [rip + tusk_unwind_address]; push rax
   # To a debugger, this looks like a call from execute_ex.
@@ -186,8 +199,7 @@ tusk_leave:
 void prepareStubs() {
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
   tusk_current_frame = &EG(current_execute_data);
-  profile::enterStub = addressOf(tusk_enter);
-  tusk_entry_count = &instance.counters.entries;
+  tusk_run_state = &runtime::requestTable->run;
   zend_op nothing{};
   zend_vm_set_opcode_handler(&nothing);
   tusk_unwind_address = static_cast<const char*>(nothing.handler) + 1;

@@ -18,8 +18,8 @@ namespace {
 using profile::FunctionProfile;
 using profile::FunctionRecord;
 using profile::Site;
+using profile::SiteState;
 using runtime::ExitReason;
-using Lease = std::unique_lock<cache::WriteLease>;
 
 constexpr uint8_t kVersionLimit = 10;
 // An opline that has been interpreted this often beyond the threshold has told all it will.
@@ -31,101 +31,78 @@ Lease leaseFor(FunctionRecord& record) {
   return mayCompile() ? Lease{record.cache->lease, std::try_to_lock} : Lease{};
 }
 
-Site* hookedSiteAt(FunctionRecord& record, uint32_t opline) {
-  for (Site& site : record.sites()) {
-    if (site.hooked && site.opline == opline) return &site;
-  }
-  return nullptr;
-}
-
-void setInterpreter(FunctionRecord& record, uint32_t opline, const void* handler) {
-  const void*& own = record.oplines[opline].handler;
-  const bool isSite = isTuskHandler(own) && own != addressOf(tusk_record);
-  (isSite ? hookedSiteAt(record, opline)->next : own) = handler;
-}
-
-void recordAll(FunctionRecord& record, const zend_op_array& code) {
+void recordAll(FunctionRecord& record) {
   record.profile->isRecording = true;
-  for (uint32_t index = record.profile->bodyStart; index < code.last; ++index)
+  for (uint32_t index = record.profile->bodyStart; index < record.code->last; ++index)
     setInterpreter(record, index, addressOf(tusk_record));
 }
 
 // A profile translation is the interpreter itself, with the recorder before each handler.
-bool startProfiling(Site& hot, const zend_op_array& code) {
+bool startProfiling(Site& hot, const Lease& lease) {
   FunctionRecord& record = *hot.record;
-  FunctionProfile* made = makeProfile(record, code);
+  FunctionProfile* made = makeProfile(record);
   if (made == nullptr) return false;
-  record.profile = made;
-  recordAll(record, code);
+  std::atomic_ref{record.profile}.store(made, std::memory_order_release);
+  recordAll(record);
   for (Site& site : record.sites()) {
-    const int32_t runs = site.kind == Site::Kind::Loop ? runsToProfileLoop() : runsToProfile(site);
-    site.countdown = runs + (&site == &hot ? 0 : 1);
+    site.countdown = runsToProfile(site) + (&site == &hot ? 0 : 1);
+    moveTo(SiteState::Profiling, site, lease);
   }
   ++storeOf(record).totals.translations[static_cast<int>(TranslationKind::Profile)];
   if (instance.settings.inspect) insight::noteProfiling(record);
-  logTranslation(TranslationKind::Profile, code, 0, 0);
+  logTranslation(TranslationKind::Profile, *record.code, 0, 0);
   profile::forgetLastOpline();
   return true;
 }
 
-translate::Request requestFor(FunctionRecord& record, const zend_op_array& code, uint32_t start) {
-  return {code, record, storeOf(record).keys, start, false, nullptr, nullptr, nullptr, {}, {}};
+void finishCompiling(Site& site, const void* translation, const Lease& lease) {
+  if (translation != nullptr) return install(translation, site, lease);
+  site.versions = kVersionLimit;
+  site.countdown = INT32_MAX;
+  // An earlier version, if there is one, is still right.
+  moveTo(site.code != nullptr ? SiteState::Compiled : SiteState::Interpreted, site, lease);
 }
 
-bool hasPrologue(const Site& site, const zend_op_array& code) {
-  return site.kind == Site::Kind::Entry && code.function_name != nullptr;
-}
-
-void publish(Site& site, const zend_op_array& code, const void* translation) {
-  if (translation == nullptr) {
-    // An earlier version, if there is one, is still right.
-    site.versions = kVersionLimit;
-    site.countdown = INT32_MAX;
-    if (site.code == nullptr) site.target = addressOf(tusk_interpret);
-    return;
-  }
-  site.code = translation;
-  site.isIdle = false;
-  std::atomic_thread_fence(std::memory_order_release);
-  site.target = addressOf(tusk_enter);
-  if (hasPrologue(site, code)) site.record->nativeEntry = translation;
-}
-
-void optimize(Site& site, const zend_op_array& code) {
-  translate::Request request =
-      requestFor(*site.record, code, hasPrologue(site, code) ? 0 : site.opline);
-  request.prologue = hasPrologue(site, code);
-  request.site = &site;
+void optimize(Site& site, const Lease& lease) {
   const cache::CodeCache& cache = *site.record->cache;
   const size_t before = cache.codeBytes();
-  const void* translation = compile(request);
+  const void* translation = compileRegion(site);
   site.countdown = failuresBeforeRetry(site, cache.codeBytes() - before);
   ++site.versions;
-  publish(site, code, translation);
+  finishCompiling(site, translation, lease);
 }
 
-void compileFirstTracelet(Site& site, zend_execute_data& frame) {
-  const zend_op_array& code = frame.func->op_array;
-  profile::Link head{nullptr, hasPrologue(site, code) ? 0 : site.opline, 0};
-  translate::Request request = requestFor(*site.record, code, head.opline);
-  request.prologue = hasPrologue(site, code);
-  request.link = &head;
-  request.liveFrame = &frame;
-  publish(site, code, compile(request));
+void compileFirstTracelet(Site& site, zend_execute_data& frame, const Lease& lease) {
+  const profile::Link head{nullptr, hasPrologue(site) ? 0 : site.opline, 0};
+  finishCompiling(site, compileTracelet(head, frame, hasPrologue(site)), lease);
+}
+
+bool isCountingDown(const Site& site) {
+  return site.state == SiteState::Cold || site.state == SiteState::Profiling ||
+         site.state == SiteState::Outdated;
 }
 
 // Makes sure that the profile learns from the way that the interpreter is about to go.
-void resumeRecording(FunctionRecord& record, const zend_op_array& code, uint32_t opline) {
-  if (!record.profile->isRecording) recordAll(record, code);
-  const uint32_t end = std::min(std::max(opline, record.profile->bodyStart) + 3, code.last);
-  for (uint32_t index = std::max(opline, record.profile->bodyStart); index < end; ++index) {
+void resumeRecording(FunctionRecord& record, uint32_t opline) {
+  if (!record.profile->isRecording) recordAll(record);
+  const uint32_t first = std::max(opline, record.profile->bodyStart);
+  for (uint32_t index = first; index < std::min(first + 3, record.code->last); ++index)
     setInterpreter(record, index, addressOf(tusk_record));
-  }
+}
+
+// Under tusk.stress_profile, the recorder misses whole stretches of what runs.
+bool isLookingAway() {
+  static std::minstd_rand dice(instance.settings.profileStressSeed);
+  static bool looksAway = false;
+  if (dice() % (looksAway ? 16 : 128) == 0) looksAway = !looksAway;
+  if (looksAway) profile::forgetLastOpline();
+  return looksAway;
 }
 
 }  // namespace
 
-FunctionProfile* makeProfile(FunctionRecord& record, const zend_op_array& code) {
+FunctionProfile* makeProfile(FunctionRecord& record) {
+  const zend_op_array& code = *record.code;
   cache::CodeCache& cache = *record.cache;
   const std::vector<zend::LoopRange> ranges = zend::loopRangesOf(code);
   const size_t locals = std::min<size_t>(code.last_var, profile::LoopProfile::kLocalLimit);
@@ -141,8 +118,7 @@ FunctionProfile* makeProfile(FunctionRecord& record, const zend_op_array& code) 
     seen += 2 * locals;
   }
   for (uint32_t index = 0; index < code.last; ++index) {
-    const bool isPatched = isTuskHandler(code.opcodes[index].handler);
-    handlers[index] = isPatched ? record.originalHandler(index) : code.opcodes[index].handler;
+    handlers[index] = record.originalHandler(index);
     if (index < made->bodyStart && profile::hasTargets(code, code.opcodes[index])) {
       oplines[index].targets = cache.allocate<profile::Targets>();
     }
@@ -152,40 +128,36 @@ FunctionProfile* makeProfile(FunctionRecord& record, const zend_op_array& code) 
 
 void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
-  if (record.profile == nullptr && !isWorthCompiling(site)) {
-    site.countdown = instance.settings.threshold;
-    return startWindow(site);
-  }
+  if (record.profile == nullptr && !isWorthCompiling(site)) return startCountdown(site);
   const Lease lease = leaseFor(record);
+  const bool isLive = instance.settings.mode == Settings::Mode::Live;
   if (!lease) {
     site.countdown = kPatience;
-  } else if (site.target != addressOf(tusk_count) || waitsForSavedProfile(site)) {
-    // Another worker has been quicker, or the countdown has begun again.
-  } else if (instance.settings.mode == Settings::Mode::Live && !instance.settings.stats) {
-    compileFirstTracelet(site, frame);
-  } else if (record.profile == nullptr) {
-    if (!startProfiling(site, frame.func->op_array)) publish(site, frame.func->op_array, nullptr);
-  } else if (instance.settings.mode == Settings::Mode::Live) {
-    compileFirstTracelet(site, frame);
+  } else if (!isCountingDown(site)) {
+    // Another worker has been quicker, or was killed before it had told the stub.
+    moveTo(site.state, site, lease);
+  } else if (waitsForSavedProfile(site)) {
+    // The countdown has begun again.
+  } else if (record.profile == nullptr && (!isLive || instance.settings.stats)) {
+    if (!startProfiling(site, lease)) finishCompiling(site, nullptr, lease);
   } else {
-    optimize(site, frame.func->op_array);
+    isLive ? compileFirstTracelet(site, frame, lease) : optimize(site, lease);
   }
 }
 
-bool retranslate(Site& site) {
+bool retranslate(Site& site, const Lease& lease) {
   if (site.versions == 0 || site.versions >= kVersionLimit) return false;
   const void* before = site.code;
   // No guard has failed, so this is the same version once more.
   --site.versions;
-  optimize(site, *site.record->code);
+  optimize(site, lease);
   return site.code != before;
 }
 
 void countUnhookedCall(zend_execute_data& frame) {
   Site& entry = profile::recordOf(frame.func->op_array)->sites().front();
   // A tracelet is made from a frame's values, which are not all there yet.
-  if (entry.hooked || instance.settings.mode == Settings::Mode::Live ||
-      entry.target != addressOf(tusk_count))
+  if (entry.hooked || instance.settings.mode == Settings::Mode::Live || !isCountingDown(entry))
     return;
   if (--entry.countdown <= 0) siteBecameHot(entry, frame);
 }
@@ -202,7 +174,8 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
     setInterpreter(record, index, seen->handlers[index]);
   }
   if (instance.settings.inspect) insight::noteOpline(frame, op);
-  profile::record(record, *seen, frame, op);
+  if (instance.settings.profileStressSeed == 0 || !isLookingAway())
+    profile::record(record, *seen, frame, op);
   return seen->handlers[index];
 }
 
@@ -214,7 +187,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
       record.profile == nullptr || isOutsider())
     return;
   const auto index = static_cast<uint32_t>(frame.opline - record.oplines);
-  resumeRecording(record, frame.func->op_array, index);
+  resumeRecording(record, index);
   // The profile learns of new types and ways by itself, but some guards still fail after that.
   const bool isLearned = token.reason == ExitReason::Unreached ||
                          (token.reason == ExitReason::Type && site->versions < 4);
@@ -226,21 +199,16 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   }
   // The next entry makes the next version. Compiled callers enter through the interpreter until
   // then.
-  if (--site->countdown <= 0 && site->target == addressOf(tusk_enter)) {
-    site->target = addressOf(tusk_count);
-    if (site->kind == Site::Kind::Entry)
-      site->record->nativeEntry = addressOf(tusk_call_interpreted);
-  }
+  if (--site->countdown > 0) return;
+  const Lease lease{site->record->cache->lease, std::try_to_lock};
+  if (lease && token.version == site->versions) moveTo(SiteState::Outdated, *site, lease);
 }
 
 const void* follow(profile::Link& link, zend_execute_data& frame) {
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   const Lease lease = leaseFor(record);
   if (!lease || link.code != nullptr || link.failed) return link.code;
-  translate::Request request = requestFor(record, frame.func->op_array, link.opline);
-  request.link = &link;
-  request.liveFrame = &frame;
-  link.code = compile(request);
+  link.code = compileTracelet(link, frame, false);
   link.failed = link.code == nullptr;
   return link.code;
 }

@@ -1,17 +1,18 @@
 #pragma once
 
 #include "jit/jit.h"
+#include "jit/site_life.h"
 #include "runtime/exit_token.h"
 
 // When a function is profiled, compiled, and compiled again.
 namespace tusk::jit {
 
 // An empty profile, not yet the record's; null if the cache is full.
-profile::FunctionProfile* makeProfile(profile::FunctionRecord& record, const zend_op_array& code);
+profile::FunctionProfile* makeProfile(profile::FunctionRecord& record);
 // The site's countdown has run out, with `frame` about to run its opline.
 void siteBecameHot(profile::Site& site, zend_execute_data& frame);
-// Optimises the site again, under the lease. False if it keeps its code.
-bool retranslate(profile::Site& site);
+// Optimises the site again. False if it keeps its code.
+bool retranslate(profile::Site& site, const Lease& lease);
 // Compiled code calls a function that has no translation.
 void countUnhookedCall(zend_execute_data& frame);
 // Profiles the opline, and returns the engine's handler for it.

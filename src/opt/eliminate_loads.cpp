@@ -173,7 +173,7 @@ class LoadEliminator {
     if (!changes) return true;
 
     const bool canReload =
-        isAlwaysReadable(location) || (isStructured(location.classes) && !effects.mayFree);
+        isAlwaysReadable(location) || (isStructured(location.classes) && !effects.mayRunPhp);
     if (!canReload || cfg_.forwardPredecessors(loop.header).size() != 1) return false;
     const Content carried = merges_.add(*loop.header, location);
     merges_.setInput(carried, 0, cell.best());

@@ -20,8 +20,7 @@ void addInstr(LoopEffects& loop, const Instr& instr) {
   const bool isHot = !instr.block->cold;
   loop.writes |= effects.writes;
   if (isHot) loop.hotWrites |= effects.writes;
-  loop.mayFree |= effects.mayRunPhp;
-  loop.mayRunPhp |= effects.mayRunPhp && !instr.is(Op::CheckRoot);
+  loop.mayRunPhp |= effects.mayRunPhp;
   loop.hasHotPhpCall |= isHot && instr.is(Op::CallPhp);
   loop.protectsLoads |= protectsLoads(instr);
 }
@@ -30,7 +29,6 @@ void addInnerLoop(LoopEffects& loop, const LoopEffects& inner) {
   for (const Instr* store : inner.stores) addInstr(loop, *store);
   loop.writes |= inner.writes;
   loop.hotWrites |= inner.hotWrites;
-  loop.mayFree |= inner.mayFree;
   loop.mayRunPhp |= inner.mayRunPhp;
   loop.hasHotPhpCall |= inner.hasHotPhpCall;
   loop.protectsLoads |= inner.protectsLoads;

@@ -13,8 +13,7 @@ struct LoopEffects {
   std::vector<const ir::Instr*> stores;
   ir::AliasSet writes = 0;
   ir::AliasSet hotWrites = 0;
-  bool mayFree = false;    // Anything but strings.
-  bool mayRunPhp = false;  // Other than through a CheckRoot.
+  bool mayRunPhp = false;  // Only then is anything but a string freed.
   bool hasHotPhpCall = false;
   bool protectsLoads = false;
 

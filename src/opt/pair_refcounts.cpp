@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -28,6 +29,16 @@ struct Pending {
   Instr* tag;
   Instr* retain;  // One of the instructions that this stands for.
   int type;       // The tag's low byte, if it is constant or has been tested.
+  bool isAnchored;
+  bool isStored = false;  // Memory holds the value on the strength of this count.
+
+  // Whether PHP code could drop the value's last real count, after which nothing would free it.
+  bool mayLoseOwner() const { return !isAnchored || isStored; }
+
+  bool mayBe(const Instr* value) const {
+    return value == payload || value->is(Op::Param) || value->is(Op::Select) ||
+           value->is(Op::Rename);
+  }
 
   bool mayBeString() const { return type == kUnknownType || type == kStringType; }
 
@@ -151,7 +162,9 @@ class Pairer {
       PendingList& list = atEnd_[predecessor->id];
       const auto found = find(list, on(predecessor, payload), on(predecessor, tag));
       if (found == list.end()) continue;
-      if (!carried) carried = Pending{payload, tag, found->retain, found->type};
+      if (!carried) carried = Pending{payload, tag, found->retain, found->type, true};
+      carried->isAnchored &= found->isAnchored;
+      carried->isStored |= found->isStored;
       if (carried->type != found->type) carried->type = kUnknownType;
       unite(carried->retain, found->retain);
       list.erase(found);
@@ -182,9 +195,18 @@ class Pairer {
         if (!cancel(*instr)) break;
         if (static_cast<RootCheck>(instr->imm) == RootCheck::None) return false;
         if (!isRehearsal_) instr->op = Op::CheckRoot;
-        return true;
+        [[fallthrough]];
       case Op::CheckRoot:
+        // This one cannot leave in the middle of its opline, as a Resolve does in that case.
+        retainNow(std::mem_fn(&Pending::mayLoseOwner));
+        return true;
       case Op::Resolve:
+        retainNow(std::mem_fn(&Pending::isStored));
+        return true;
+      case Op::Store:
+        for (Pending& pending : pending_) {
+          pending.isStored |= instr->width == Width::Bits64 && pending.mayBe(instr->args[1]);
+        }
         return true;
       case Op::Guard:
       case Op::GuardNot:
@@ -195,7 +217,10 @@ class Pairer {
         break;
       default:
         const Effects effects = effectsOf(*instr);
-        if (((effects.reads | effects.writes) & alias::Refcount) == 0) return true;
+        // Whatever lowers a count reads it. Raising one does not care what it is.
+        if ((effects.reads & alias::Refcount) != 0) break;
+        if (effects.mayBailOut) retainNow(std::mem_fn(&Pending::isStored));
+        return true;
     }
     retainNow([](const Pending&) { return true; });
     return true;
@@ -207,7 +232,8 @@ class Pairer {
       const Instr* oldest = pending_.front().retain;
       retainNow([&](const Pending& pending) { return pending.retain == oldest; });
     }
-    pending_.push_back({retain->args[0], retain->args[1], retain, typeOf(retain->args[1])});
+    pending_.push_back(
+        {retain->args[0], retain->args[1], retain, typeOf(retain->args[1]), retain->isAnchored});
     lastState_ = nullptr;
     return true;
   }

@@ -1,86 +1,56 @@
-#include <algorithm>
+// A value that has been offered to the cycle collector stays among its roots until PHP code runs,
+// so offering it again does nothing. Offering any other value may start the collector, which
+// empties the roots, so only the last offer is remembered.
+#include <optional>
 
 #include "ir/cfg.h"
 #include "ir/effects.h"
-#include "opt/loop_effects.h"
 #include "opt/passes.h"
 
-// A value that has been offered to the cycle collector stays among its roots until PHP code runs,
-// so offering it again does nothing.
 namespace tusk::opt {
 namespace {
 
 using namespace ir;
 
-constexpr size_t kMaxChecked = 16;
-
-struct Checked {
+struct Offer {
   const Instr* payload;
   const Instr* tag;
   RootCheck kind;
 
-  bool operator==(const Checked&) const = default;
+  bool operator==(const Offer&) const = default;
 };
 
-using CheckedList = std::vector<Checked>;
-
-bool contains(const CheckedList& list, const Checked& checked) {
-  return std::ranges::find(list, checked) != list.end();
-}
-
-// What is offered for a reference is its content, which a store can change.
-void forgetReferences(CheckedList& list, AliasSet writes) {
-  if ((writes & alias::Reference) == 0) return;
-  std::erase_if(list,
-                [](const Checked& checked) { return checked.kind == RootCheck::ThroughReference; });
-}
-
-void enterLoop(CheckedList& list, const LoopEffects& effects) {
-  if (effects.mayRunPhp) list.clear();
-  forgetReferences(list, effects.writes);
-  for (const Instr* store : effects.stores) forgetReferences(list, store->writes);
+std::optional<Offer> offerOf(const Instr& instr) {
+  const auto kind = static_cast<RootCheck>(instr.imm);
+  if ((!instr.is(Op::Release) && !instr.is(Op::CheckRoot)) || kind == RootCheck::None) return {};
+  return Offer{instr.args[0], instr.args[1], kind};
 }
 
 // Returns whether the instruction is still needed.
-bool visit(CheckedList& list, const Instr& instr) {
-  if (!instr.is(Op::CheckRoot)) {
-    const Effects effects = effectsOf(instr);
-    if (effects.mayRunPhp) list.clear();
-    forgetReferences(list, effects.writes);
-    if (!instr.is(Op::Release) || static_cast<RootCheck>(instr.imm) == RootCheck::None) return true;
-  }
-  const Checked checked{instr.args[0], instr.args[1], static_cast<RootCheck>(instr.imm)};
-  if (contains(list, checked)) return false;
-  if (list.size() == kMaxChecked) list.erase(list.begin());
-  list.push_back(checked);
+bool visit(std::optional<Offer>& last, const Instr& instr) {
+  if (instr.is(Op::CheckRoot) && last == offerOf(instr)) return false;
+  const Effects effects = effectsOf(instr);
+  // What is offered for a reference is its content, which a store can change.
+  const bool changesContent =
+      last && last->kind == RootCheck::ThroughReference && (effects.writes & alias::Reference) != 0;
+  if (effects.mayRunPhp || changesContent) last = offerOf(instr);
   return true;
-}
-
-bool hasRootChecks(const Unit& unit) {
-  return std::ranges::any_of(unit.blocks, [](const Block* block) {
-    return std::ranges::find(block->instrs, Op::CheckRoot, &Instr::op) != block->instrs.end();
-  });
 }
 
 }  // namespace
 
 void removeRootChecks(Unit& unit) {
-  if (!hasRootChecks(unit)) return;
   const Cfg cfg{unit};
-  const LoopForest forest{unit, cfg};
-  const std::vector<LoopEffects> loopEffects = effectsOfLoops(forest);
-  std::vector<CheckedList> atEnd(unit.blockIdLimit());
+  std::vector<std::optional<Offer>> atEnd(unit.blockIdLimit());
   for (Block* block : cfg.order()) {
-    CheckedList& list = atEnd[block->id];
-    const auto predecessors = cfg.forwardPredecessors(block);
-    if (!predecessors.empty()) list = atEnd[predecessors[0]->id];
+    std::optional<Offer>& last = atEnd[block->id];
+    const auto predecessors = cfg.predecessors(block);
+    if (!predecessors.empty() && !cfg.isLoopHeader(block)) last = atEnd[predecessors[0]->id];
     for (const Block* other : predecessors) {
-      std::erase_if(list,
-                    [&](const Checked& checked) { return !contains(atEnd[other->id], checked); });
+      if (atEnd[other->id] != last) last.reset();
     }
-    if (cfg.isLoopHeader(block)) enterLoop(list, loopEffects[forest.loopOf(block)->index]);
     for (Instr*& instr : block->instrs) {
-      if (!visit(list, *instr)) instr = nullptr;
+      if (!visit(last, *instr)) instr = nullptr;
     }
     std::erase(block->instrs, nullptr);
   }

@@ -17,7 +17,7 @@ constexpr size_t kMaxRemembered = 8;
 using Calls = std::vector<Instr*>;
 
 bool isQuery(const Instr& instr) {
-  return instr.is(Op::Call) && instr.writes == 0 && instr.rep != Rep::None && !isVolatile(instr);
+  return instr.is(Op::Call) && instr.rep != Rep::None && !hasSideEffects(instr);
 }
 
 // Returns the earlier call that does the same, or else remembers this one.

@@ -11,7 +11,7 @@ namespace tusk::profile {
 namespace {
 
 using saved_profile::Opline;
-using saved_profile::Target;
+using Named = saved_profile::Target;
 
 static_assert(Targets::kLimit == saved_profile::Targets::kLimit &&
               OplineProfile::kVariedPosition == Opline::kVariedPosition);
@@ -23,9 +23,9 @@ enum class Role : uint8_t { Scopes, Classes, Callees };
 
 Role roleOfTargets(const zend_op& op) { return zend::endsCall(op) ? Role::Callees : Role::Classes; }
 
-bool fits(Target::Kind kind, Role role) {
-  if (kind == Target::Kind::NoScope) return role == Role::Scopes;
-  return (kind == Target::Kind::Class) == (role != Role::Callees);
+bool fits(Named::Kind kind, Role role) {
+  if (kind == Named::Kind::NoScope) return role == Role::Scopes;
+  return (kind == Named::Kind::Class) == (role != Role::Callees);
 }
 
 size_t loopLocalsOf(const zend_op_array& code) {
@@ -35,20 +35,20 @@ size_t loopLocalsOf(const zend_op_array& code) {
 saved_profile::Types bitsOf(Seen seen) { return std::bit_cast<saved_profile::Types>(seen); }
 Seen seenOf(saved_profile::Types bits) { return std::bit_cast<Seen>(bits); }
 
-std::optional<Target> nameOfTarget(const void* target, Role role) {
-  if (target == &kNoScope) return Target{Target::Kind::NoScope, "-"};
+std::optional<Named> nameOfTarget(const void* target, Role role) {
+  if (target == &kNoScope) return Named{Named::Kind::NoScope, "-"};
   if (role != Role::Callees) return nameOfClass(static_cast<zend::Class>(target));
   const Callee callee = Callee::from(target);
   if (callee.function != nullptr) return nameOfFunction(*callee.function);
   if (callee.record->code == nullptr) return std::nullopt;
-  return Target{Target::Kind::Code, keyOf(*callee.record->code)};
+  return Named{Named::Kind::Code, keyOf(*callee.record->code)};
 }
 
 // By value, since other workers may be adding to them.
 saved_profile::Targets toSaved(const Targets targets, Role role) {
   saved_profile::Targets saved{{}, targets.others};
   for (const Targets::Entry& entry : targets.known()) {
-    if (std::optional<Target> target = nameOfTarget(entry.target, role)) {
+    if (std::optional<Named> target = nameOfTarget(entry.target, role)) {
       target->count = std::max(entry.count, 1U);
       saved.known.push_back(std::move(*target));
     } else {
@@ -77,17 +77,11 @@ Opline toSaved(const OplineProfile& seen, const zend_op& op) {
 bool fill(Targets& targets, const saved_profile::Targets& saved, Role role,
           const TargetFinder& find) {
   targets.others = std::min(saved.others, kCountLimit);
-  Targets::Entry* next = targets.entries;
-  for (const Target& target : saved.known) {
-    const void* found = fits(target.kind, role) ? find(target) : nullptr;
-    const uint32_t count = std::min(target.count, kCountLimit);
-    if (found == &kOtherTarget) {
-      targets.others += count;
-    } else if (found != nullptr) {
-      *next++ = {found, count};
-    }
+  for (const Named& target : saved.known) {
+    const Target found = fits(target.kind, role) ? find(target) : Target{};
+    if (!found.isEmpty()) targets.add(found, std::min(target.count, kCountLimit));
   }
-  return saved.isEmpty() || targets.others > 0 || next != targets.entries;
+  return saved.isEmpty() || targets.others > 0 || !targets.known().empty();
 }
 
 void fill(OplineProfile& seen, const Opline& saved) {

@@ -14,10 +14,8 @@ uint32_t savedKeyOf(const Site& site);
 // The record has a profile, and all that this points to is alive.
 saved_profile::Function toSaved(const FunctionRecord& record);
 
-// Stands for a target that exists, but that the function's code may not point to.
-inline constexpr char kOtherTarget = 0;
-// Returns an entry for Targets, or &kOtherTarget, or null if there is no such thing.
-using TargetFinder = std::function<const void*(const saved_profile::Target&)>;
+// Its result is empty if there is no such thing.
+using TargetFinder = std::function<Target(const saved_profile::Target&)>;
 
 // Fills an empty profile of the record's function. Leaves out what does not fit that function.
 void fillFromSaved(const FunctionRecord& record, FunctionProfile& profile,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -11,8 +12,19 @@ namespace tusk::profile {
 
 struct FunctionRecord;
 
+// jit/site_life.h has the transitions.
+enum class SiteState : uint8_t {
+  Cold,         // It counts down to being profiled.
+  Profiling,    // It counts down to being compiled.
+  Compiled,     // Its code is entered.
+  Counted,      // The same, while the census counts each entry.
+  Outdated,     // Its guards have failed too often, and the next entry makes another version.
+  Interpreted,  // It cannot be compiled.
+};
+
 // A patched opline, at which the interpreter counts towards compiling and then enters compiled
-// code. jit/stubs.cpp knows the order of the first four members.
+// code. jit/stubs.cpp knows the order of the first six members. Only the holder of the lease
+// changes `target`, `code`, `state` and `versions`.
 struct Site {
   enum class Kind : uint8_t { Entry, Loop, Resume };
 
@@ -23,12 +35,12 @@ struct Site {
   uint32_t opline;
   FunctionRecord* record;
   Kind kind;
+  SiteState state;
   uint8_t versions;  // Optimised translations made for it.
-  bool hooked : 1;   // An entry is not, if a loop starts at the same opline.
-  bool hoistingFailed : 1;
-  bool isIdle : 1;  // The census found its code unused, mostly because all callers inline it.
-  uint8_t waits;    // For the names in a saved profile, or for its turn to be compiled.
-
+  uint8_t waits;     // For the names in a saved profile, or for its turn to be compiled.
+  bool hooked;       // An entry is not, if a loop starts at the same opline.
+  bool hoistingFailed;
+  bool isIdle;     // The census found its code unused, mostly because all callers inline it.
   uint32_t since;  // When the first countdown began; see jit/pacing.h.
 };
 
@@ -51,24 +63,26 @@ struct FunctionRecord {
   FunctionProfile* profile;
   Link** links;  // For each opline; made with the first live translation.
   FunctionRecord* older;
-  uint32_t siteCount;
+  uint16_t siteCount;
+  // Its code expects other code to reach the locals by name. Set before there is any code.
+  bool hasDynamicScope;
   uint32_t savedNumber;  // Its entry in the saved profile, or 0.
 
   // The entry comes first. They follow the record, so that a stub finds them by their number.
   std::span<Site> sites() { return {reinterpret_cast<Site*>(this + 1), siteCount}; }
   std::span<const Site> sites() const { return const_cast<FunctionRecord*>(this)->sites(); }
+  // The site that has patched the opline, or null. That never changes.
+  Site* hookedSiteAt(uint32_t opline) const;
+
   // The engine's own handler of an opline.
   const void* originalHandler(uint32_t opline) const;
-  // Whether this function's code and profile may hold a pointer to the thing.
-  bool mayPointTo(zend::Class ce) const { return !cache->isShared() || zend::isPermanent(ce); }
-  bool mayPointTo(const zend_function& function) const;
-  bool mayPointTo(const FunctionRecord& other) const {
-    return !cache->isShared() || other.cache->isShared();
+
+  // Empty unless this function's code and profile may hold the pointer.
+  template <typename T>
+  std::optional<Admitted<T>> admit(const T* pointer) const {
+    return Admitted<T>::of(pointer, *this);
   }
 };
-
-// The Site::target that runs the site's code.
-inline const void* enterStub = nullptr;
 
 // Tusk's index in zend_op_array::reserved.
 inline int recordSlot = 0;
@@ -83,17 +97,27 @@ inline FunctionRecord* recordOf(const zend_function& function) {
   return hasCode ? recordOf(function.op_array) : nullptr;
 }
 
-inline const void* FunctionRecord::originalHandler(uint32_t opline) const {
-  if (profile != nullptr) return profile->handlers[opline];
-  for (const Site& site : sites()) {
-    if (site.hooked && site.opline == opline) return site.next;
-  }
-  return oplines[opline].handler;
+inline Site* FunctionRecord::hookedSiteAt(uint32_t opline) const {
+  const std::span<Site> all = const_cast<FunctionRecord*>(this)->sites();
+  if (all[0].hooked && all[0].opline == opline) return &all[0];
+  const auto found = std::ranges::lower_bound(all.subspan(1), opline, {}, &Site::opline);
+  return found != all.end() && found->opline == opline ? &*found : nullptr;
 }
 
-inline bool FunctionRecord::mayPointTo(const zend_function& function) const {
-  if (cache->isShared()) return zend::isPermanent(function);
-  return (function.common.fn_flags & (ZEND_ACC_CLOSURE | ZEND_ACC_CALL_VIA_TRAMPOLINE)) == 0;
+inline const void* FunctionRecord::originalHandler(uint32_t opline) const {
+  if (const FunctionProfile* made = profile) return made->handlers[opline];
+  const Site* site = hookedSiteAt(opline);
+  return site != nullptr ? site->next : oplines[opline].handler;
+}
+
+// Whether other code has got at the locals of a frame whose compiled code keeps them in registers.
+// The default autoloader does: the file that it includes shares the scope of whoever needs the
+// class.
+inline bool hasStraySymbolTable(const zend_execute_data& frame) {
+  if ((ZEND_CALL_INFO(&frame) & ZEND_CALL_HAS_SYMBOL_TABLE) == 0) [[likely]] {
+    return false;
+  }
+  return !recordOf(frame.func->op_array)->hasDynamicScope;
 }
 
 }  // namespace tusk::profile

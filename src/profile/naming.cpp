@@ -16,7 +16,7 @@ extern "C" {
 namespace tusk::profile {
 namespace {
 
-using saved_profile::Target;
+using Named = saved_profile::Target;
 
 template <typename Number>
 void append(std::string& bytes, Number number) {
@@ -73,9 +73,9 @@ const zend_function* findMethod(std::string_view name) {
   return method != nullptr && (method->common.fn_flags & ZEND_ACC_ABSTRACT) == 0 ? method : nullptr;
 }
 
-std::optional<Target> ifOneWord(Target::Kind kind, std::string name) {
+std::optional<Named> ifOneWord(Named::Kind kind, std::string name) {
   if (!std::ranges::all_of(name, saved_profile::isNameCharacter)) return std::nullopt;
-  return Target{kind, std::move(name)};
+  return Named{kind, std::move(name)};
 }
 
 }  // namespace
@@ -95,30 +95,33 @@ std::string keyOf(const zend_op_array& code) {
   return fmt::format("{}{:016x}", keyPrefixOf(code), fingerprintOf(code));
 }
 
-std::optional<Target> nameOfClass(zend::Class ce) {
-  return ifOneWord(Target::Kind::Class, std::string{zend::view(ce->name)});
+std::optional<Named> nameOfClass(zend::Class ce) {
+  return ifOneWord(Named::Kind::Class, std::string{zend::view(ce->name)});
 }
 
-std::optional<Target> nameOfFunction(const zend_function& function) {
+std::optional<Named> nameOfFunction(const zend_function& function) {
   if (function.common.function_name == nullptr) return std::nullopt;
   const std::string_view name = zend::view(function.common.function_name);
   zend::Class scope = function.common.scope;
-  if (scope == nullptr) return ifOneWord(Target::Kind::Function, std::string{name});
+  if (scope == nullptr) return ifOneWord(Named::Kind::Function, std::string{name});
   if (findIgnoringCase<zend_function>(scope->function_table, name) != &function)
     return std::nullopt;
-  return ifOneWord(Target::Kind::Method, fmt::format("{}::{}", zend::view(scope->name), name));
+  return ifOneWord(Named::Kind::Method, fmt::format("{}::{}", zend::view(scope->name), name));
 }
 
-const void* findByName(Target::Kind kind, std::string_view name) {
+Target findByName(Named::Kind kind, std::string_view name, const FunctionRecord& owner) {
+  const auto targetOf = [&](const auto* found) {
+    return found != nullptr ? Target::of(*found, owner) : Target{};
+  };
   switch (kind) {
-    case Target::Kind::Class:
-      return findClass(name);
-    case Target::Kind::Function:
-      return findIgnoringCase<zend_function>(*EG(function_table), name);
-    case Target::Kind::Method:
-      return findMethod(name);
+    case Named::Kind::Class:
+      return targetOf(findClass(name));
+    case Named::Kind::Function:
+      return targetOf(findIgnoringCase<zend_function>(*EG(function_table), name));
+    case Named::Kind::Method:
+      return targetOf(findMethod(name));
     default:
-      return nullptr;
+      return {};
   }
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "profile/profile.h"
 #include "saved_profile/model.h"
 #include "zend/classes.h"
 
@@ -18,7 +19,9 @@ std::string keyOf(const zend_op_array& code);
 // Empty if findByName() would not lead back to the thing.
 std::optional<saved_profile::Target> nameOfClass(zend::Class ce);
 std::optional<saved_profile::Target> nameOfFunction(const zend_function& function);
-// The class, function or method that this request knows by the name, or null.
-const void* findByName(saved_profile::Target::Kind kind, std::string_view name);
+// The class, function or method that this request knows by the name, as `owner` may point to it.
+// Empty if there is none.
+Target findByName(saved_profile::Target::Kind kind, std::string_view name,
+                  const FunctionRecord& owner);
 
 }  // namespace tusk::profile

@@ -32,21 +32,43 @@ void Seen::add(const zval& value) {
   if ((bits & ~bits_) != 0) bits_ |= bits;
 }
 
-void Targets::add(const void* target) {
-  if (target != nullptr) {
-    for (Entry& entry : entries) {
-      if (entry.target == nullptr) entry.target = target;
-      if (entry.target == target) {
-        ++entry.count;
+Target Target::of(const zend_class_entry& ce, const FunctionRecord& owner) {
+  const auto admitted = owner.admit(&ce);
+  return admitted ? Target{*admitted} : other();
+}
+
+Target Target::of(const zend_function& function, const FunctionRecord& owner) {
+  if (const auto admitted = owner.admit(&function)) return *admitted;
+  const FunctionRecord* record = recordOf(function);
+  const auto admitted = record != nullptr ? owner.admit(record) : std::nullopt;
+  return admitted ? Target{*admitted} : other();
+}
+
+Target Target::other() {
+  static constexpr char kOther = 0;
+  return Target{&kOther};
+}
+
+void Targets::add(Target target, uint32_t count) {
+  if (target != Target::other()) {
+    for (Entry& entry : entries_) {
+      if (entry.target == nullptr) entry.target = target.bits();
+      if (entry.target == target.bits()) {
+        entry.count += count;
         return;
       }
     }
   }
-  ++others;
+  others += count;
+}
+
+void Targets::remove(size_t index) {
+  std::shift_left(entries_ + index, entries_ + kLimit, 1);
+  entries_[kLimit - 1] = {};
 }
 
 std::span<const Targets::Entry> Targets::known() const {
-  return {entries, std::ranges::find(entries, nullptr, &Entry::target)};
+  return {entries_, std::ranges::find(entries_, nullptr, &Entry::target)};
 }
 
 Callee Callee::from(const void* target) {
@@ -56,9 +78,8 @@ Callee Callee::from(const void* target) {
   return {function, function != nullptr ? recordOf(*function) : nullptr};
 }
 
-const void* Callee::toTarget() const {
-  if (function != nullptr || record == nullptr) return function;
-  return reinterpret_cast<const char*>(record) + 1;
+zend::Lifetime lifetimeOf(const FunctionRecord& record) {
+  return record.cache->isShared() ? zend::Lifetime::Server : zend::Lifetime::Request;
 }
 
 const Targets& OplineProfile::targetsOrNone() const {
@@ -66,7 +87,7 @@ const Targets& OplineProfile::targetsOrNone() const {
   return targets != nullptr ? *targets : kNone;
 }
 
-const LoopProfile* FunctionProfile::loopAt(uint32_t header) const {
+const LoopProfile* loopAt(std::span<const LoopProfile> loops, uint32_t header) {
   const auto found = std::ranges::lower_bound(loops, header, {}, &LoopProfile::header);
   return found != loops.end() && found->header == header ? &*found : nullptr;
 }

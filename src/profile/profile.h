@@ -4,13 +4,13 @@
 #include <span>
 
 #include "ir/type.h"
+#include "profile/admitted.h"
 #include "zend/classes.h"
 
 // What has been seen of a function while it ran in the interpreter. Workers write profiles without
-// locks, which is safe since a profile is only a hint, and its pointers are written whole.
+// locks. That is safe because pointers are written whole, a compilation reads only a copy
+// (snapshot.h), and compiled code guards whatever it takes from there.
 namespace tusk::profile {
-
-struct FunctionRecord;
 
 // The kinds of value that an operand has held.
 class Seen {
@@ -46,8 +46,40 @@ class Seen {
   uint16_t bits_ = 0;
 };
 
+// Stands among the scopes of a function for code that runs outside any class.
+inline constexpr char kNoScope = 0;
+
+// An entry of Targets: a class, a function, or else the record of a function that has no lasting
+// address (a closure, say), with its lowest bit set.
+class Target {
+ public:
+  Target() = default;
+  Target(Admitted<zend_class_entry> ce) : bits_{ce.get()} {}
+  Target(Admitted<zend_function> function) : bits_{function.get()} {}
+  Target(Admitted<FunctionRecord> record)
+      : bits_{reinterpret_cast<const char*>(record.get()) + 1} {}
+
+  // These two stand for what `owner` may point to of the thing, and are empty if that is nothing.
+  static Target of(const zend_class_entry& ce, const FunctionRecord& owner);
+  static Target of(const zend_function& function, const FunctionRecord& owner);
+
+  static Target noScope() { return Target{&kNoScope}; }
+  // For one that exists, but that the function's code may not point to.
+  static Target other();
+
+  const void* bits() const { return bits_; }
+  bool isEmpty() const { return bits_ == nullptr; }
+  bool operator==(const Target&) const = default;
+
+ private:
+  explicit Target(const void* bits) : bits_{bits} {}
+
+  const void* bits_ = nullptr;
+};
+
 // The first few classes or callees of an opline.
-struct Targets {
+class Targets {
+ public:
   static constexpr int kLimit = 4;
 
   struct Entry {
@@ -55,22 +87,24 @@ struct Targets {
     uint32_t count;
   };
 
-  void add(const void* target);
+  void add(Target target, uint32_t count = 1);
+  void remove(size_t index);
   std::span<const Entry> known() const;
+
   // The target, if there has been no other.
   const void* only() const {
-    return others == 0 && entries[1].count == 0 ? entries[0].target : nullptr;
+    return others == 0 && entries_[1].target == nullptr ? entries_[0].target : nullptr;
   }
 
-  Entry entries[kLimit];
-  uint32_t others;  // Those past the limit, and those that compiled code may not point to.
+  uint32_t others = 0;  // Those past the limit, and those that compiled code may not point to.
+
+ private:
+  Entry entries_[kLimit] = {};
 };
 
-// A callee is a zend_function, or else a record with its lowest bit set, where the function has no
-// lasting address (a closure, say).
+// What a target among callees stands for.
 struct Callee {
   static Callee from(const void* target);
-  const void* toTarget() const;
 
   const zend_function* function = nullptr;
   const FunctionRecord* record = nullptr;
@@ -88,7 +122,8 @@ struct OplineProfile {
   uint8_t misses;    // How often a guard failed here for a cause that the types do not show.
   bool sawUsedResult : 1;  // For a return.
   bool sawUnusedResult : 1;
-  bool sawUndeclared : 1;  // A property that is dynamic, magic, hooked or a built-in class's own.
+  // A property that is dynamic, magic or hooked, or an object that has a built-in class's handlers.
+  bool sawUndeclared : 1;
   Targets* targets;
 
   const Targets& targetsOrNone() const;
@@ -106,18 +141,16 @@ struct LoopProfile {
   Seen* onBackEdge;
 };
 
-// Stands in FunctionProfile::scopes for code that runs outside any class.
-inline constexpr char kNoScope = 0;
+const LoopProfile* loopAt(std::span<const LoopProfile> loops, uint32_t header);
 
 struct FunctionProfile {
-  const LoopProfile* loopAt(uint32_t header) const;
-
   OplineProfile* oplines;
   const void** handlers;  // The interpreter's own, for each opline.
   std::span<LoopProfile> loops;
   Targets scopes;
   uint32_t mostArguments;
   uint32_t bodyStart;
+  bool sawClosure = false;  // The function has run as a closure, which a named one can too.
   bool isRecording = true;  // One that was saved is not, until a guard fails.
 };
 

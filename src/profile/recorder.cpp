@@ -7,6 +7,8 @@
 namespace tusk::profile {
 namespace {
 
+using zend::accessesStaticProperty, zend::takesClassFirst, zend::takesClassSecond;
+
 const zend_op* lastOpline = nullptr;
 
 const zval* slotOf(zend_execute_data& frame, zend::Operand operand) {
@@ -24,7 +26,7 @@ zend::Class classOf(const zval* value) {
 }
 
 void addClass(const FunctionRecord& owner, Targets* targets, zend::Class ce) {
-  if (targets != nullptr && ce != nullptr) targets->add(owner.mayPointTo(ce) ? ce : nullptr);
+  if (targets != nullptr && ce != nullptr) targets->add(Target::of(*ce, owner));
 }
 
 bool accessesElement(uint8_t opcode) {
@@ -63,22 +65,6 @@ bool accessesProperty(uint8_t opcode) {
     default:
       return false;
   }
-}
-
-bool accessesStaticProperty(uint8_t opcode) {
-  return (opcode >= ZEND_FETCH_STATIC_PROP_R && opcode <= ZEND_ISSET_ISEMPTY_STATIC_PROP) ||
-         (opcode >= ZEND_PRE_INC_STATIC_PROP && opcode <= ZEND_POST_DEC_STATIC_PROP) ||
-         opcode == ZEND_ASSIGN_STATIC_PROP || opcode == ZEND_ASSIGN_STATIC_PROP_OP ||
-         opcode == ZEND_ASSIGN_STATIC_PROP_REF;
-}
-
-// These oplines take a class, whose slot has no type, as their first or second operand.
-bool takesClassFirst(uint8_t opcode) {
-  return opcode == ZEND_NEW || opcode == ZEND_INIT_STATIC_METHOD_CALL ||
-         opcode == ZEND_FETCH_CLASS_CONSTANT;
-}
-bool takesClassSecond(uint8_t opcode) {
-  return opcode == ZEND_INSTANCEOF || accessesStaticProperty(opcode);
 }
 
 // Ropes and the return addresses of `finally` are no zvals either.
@@ -159,15 +145,10 @@ void peekNextElement(const zval& iterator, OplineProfile& profile) {
   }
 }
 
-void addCallee(const FunctionRecord& owner, const zend_function& function, Targets& targets) {
-  Callee callee;
-  const FunctionRecord* record = recordOf(function);
-  if (owner.mayPointTo(function)) {
-    callee.function = &function;
-  } else if (record != nullptr && owner.mayPointTo(*record)) {
-    callee.record = record;
-  }
-  targets.add(callee.toTarget());
+void peekMethod(const zend_object& object, OplineProfile& profile) {
+  if (!zend::hasStandardHandlers(object.ce)) profile.sawUndeclared = true;
+  // The engine asks such a handler only when the site's class changes, so it must see every call.
+  if (object.handlers->get_method != zend_std_get_method && profile.misses == 0) profile.misses = 1;
 }
 
 void recordLoop(zend_execute_data& frame, const zend_op_array& code, LoopProfile& loop) {
@@ -215,9 +196,9 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
   } else if (accessesProperty(opcode) || opcode == ZEND_INIT_METHOD_CALL) {
     if (op.op1_type == IS_UNUSED) first = &frame.This;
     addClass(owner, profile.targets, classOf(first));
-    if (classOf(first) != nullptr && opcode != ZEND_INIT_METHOD_CALL) {
-      peekProperty(frame, *first, second, profile);
-    }
+    if (classOf(first) == nullptr) return;
+    opcode == ZEND_INIT_METHOD_CALL ? peekMethod(*Z_OBJ_P(first), profile)
+                                    : peekProperty(frame, *first, second, profile);
   } else if (takesClassFirst(opcode)) {
     addClass(owner, profile.targets, peekClass(frame, zend::op1(op), readable.op1));
   } else if (accessesStaticProperty(opcode)) {
@@ -230,7 +211,7 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     addClass(owner, profile.targets, classOf(second));
   } else if (zend::endsCall(op)) {
     if (readable.call && profile.targets != nullptr) {
-      addCallee(owner, *frame.call->func, *profile.targets);
+      profile.targets->add(Target::of(*frame.call->func, owner));
     }
   } else if (opcode == ZEND_FE_FETCH_R) {
     if (first != nullptr) peekNextElement(*first, profile);
@@ -254,7 +235,8 @@ void observeParameter(const FunctionRecord& owner, zend_execute_data& frame, con
 
 void observeEntry(const FunctionRecord& owner, zend_execute_data& frame, FunctionProfile& profile) {
   addClass(owner, &profile.scopes, frame.func->common.scope);
-  if (frame.func->common.scope == nullptr) profile.scopes.add(&kNoScope);
+  if (frame.func->common.scope == nullptr) profile.scopes.add(Target::noScope());
+  if ((frame.func->common.fn_flags & ZEND_ACC_CLOSURE) != 0) profile.sawClosure = true;
   profile.mostArguments = std::max(profile.mostArguments, ZEND_CALL_NUM_ARGS(&frame));
 }
 
@@ -274,7 +256,7 @@ void record(const FunctionRecord& owner, FunctionProfile& profile, zend_execute_
   if (lastOpline == &op - 1 && index > 0 && hasTellingResult(*lastOpline)) {
     profile.oplines[index - 1].element.add(*ZEND_CALL_VAR(&frame, lastOpline->result.var));
   }
-  if (const LoopProfile* loop = profile.loopAt(index))
+  if (const LoopProfile* loop = loopAt(profile.loops, index))
     recordLoop(frame, code, const_cast<LoopProfile&>(*loop));
   if (own.count++ == 0 && own.targets == nullptr && hasTargets(code, op)) {
     own.targets = owner.cache->allocate<Targets>();

@@ -25,6 +25,7 @@ zval* appendElement(zend_array* array);
 zval* addNewName(zend_array* array, zend_string* name);
 
 zend_array* newEmptyArray();
+inline constexpr auto newUnshapedArray = _zend_new_array;
 zend_array* newPackedArray(uint32_t size);
 zend_array* newHashArray(uint32_t size);
 // Gives up one reference to a shared array for the only one to a copy.

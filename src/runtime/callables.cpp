@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/calls.h"
+#include "zend/lifetime.h"
 #include "zend/oplines.h"
 
 namespace tusk::runtime {
@@ -13,7 +14,7 @@ struct Entry {
   const zend_string* name;
   zend::Class ce;  // Null for a function.
   zend::Class scope;
-  zend_function* callee;
+  zend::RequestPointer<zend_function> callee;
 };
 
 std::array<Entry, 512> remembered;
@@ -22,9 +23,7 @@ bool isAnyFilled = false;
 zend_function* search(zend::Class ce, zend_string* name, zend::Class scope) {
   zend_string* lowercase = zend_string_tolower(name);
   const auto* found =
-      ce != nullptr
-          ? zend::findMethod(ce, lowercase, scope)
-          : static_cast<zend_function*>(zend_hash_find_ptr(EG(function_table), lowercase));
+      ce != nullptr ? zend::findMethod(ce, lowercase, scope) : zend::findFunction(lowercase);
   zend_string_release_ex(lowercase, false);
   const bool isPlain = found != nullptr && (found->common.fn_flags & ZEND_ACC_STATIC) == 0;
   if (!isPlain) return nullptr;
@@ -38,11 +37,14 @@ zend_function* find(zend::Class ce, zend_string* name, zend::Class scope) {
   const uintptr_t hash =
       reinterpret_cast<uintptr_t>(name) / 8 + reinterpret_cast<uintptr_t>(ce) / 16;
   Entry& entry = remembered[hash % remembered.size()];
-  if (entry.name != name || entry.ce != ce || entry.scope != scope || entry.callee == nullptr) {
-    entry = {name, ce, scope, search(ce, name, scope)};
+  if (entry.name != name || entry.ce != ce || entry.scope != scope ||
+      entry.callee.get() == nullptr) {
+    const auto callee = zend::RequestPointer<zend_function>::of(search(ce, name, scope));
+    if (!callee) return nullptr;
+    entry = {name, ce, scope, *callee};
     isAnyFilled = true;
   }
-  return entry.callee;
+  return entry.callee.get();
 }
 
 struct Call {

@@ -6,6 +6,7 @@
 #include "profile/function_record.h"
 #include "runtime/arrays.h"
 #include "runtime/exit_token.h"
+#include "runtime/native_stack.h"
 #include "zend/oplines.h"
 
 // Both keep the registers that C expects kept, which handlers and compiled code do not.
@@ -47,13 +48,18 @@ namespace {
 
 constexpr WordPair kInterpret{0, kTagInterpret};
 
-// No PHP code runs while these are set.
+// Marks an opline at which only the interpreter may go on.
+constexpr uintptr_t kMustInterpret = 1;
+
+// No PHP code runs while these are set, and nothing may bail out.
 bool unwinding = false;
 zend_execute_data* lastCompleted = nullptr;
 
-// A page of the VM's stack bounds the native calls made in it. Nesting interpreters on the first
-// page only, and unwinding at the end of each, bounds the whole native stack.
-bool mayNest() { return EG(vm_stack)->prev == nullptr; }
+// A nested interpreter takes the frame for a call from C. Then it releases extra named arguments
+// after the others, and not before.
+bool mayNest(const zend_execute_data* frame) {
+  return hasRoomToNest() && (ZEND_CALL_INFO(frame) & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) == 0;
+}
 
 void clearSlots(zend_execute_data* frame, uint32_t first, uint32_t end) {
   for (uint32_t slot = first; slot < end; ++slot) ZVAL_UNDEF(ZEND_CALL_VAR_NUM(frame, slot));
@@ -91,7 +97,7 @@ uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
   zend_execute_data* caller = call->prev_execute_data;
   zend_init_func_execute_data(call, &call->func->op_array, result);
   const uint32_t info = ZEND_CALL_INFO(call);
-  if (!mayNest()) {
+  if (!mayNest(call)) {
     startUnwinding();
     return 1;
   }
@@ -112,10 +118,15 @@ uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
 
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler) {
   frame->run_time_cache = runTimeCacheOf(frame->func->op_array);
-  return tusk_call_handler(frame, op, handler);
+  const auto next = reinterpret_cast<uintptr_t>(tusk_call_handler(frame, op, handler));
+  return reinterpret_cast<const zend_op*>(
+      profile::hasStraySymbolTable(*frame) ? next | kMustInterpret : next);
 }
 
-void setCurrentOpline(const zend_op* op) { EG(current_execute_data)->opline = op; }
+void setCurrentOpline(const zend_op* op) {
+  EG(current_execute_data)->opline =
+      reinterpret_cast<const zend_op*>(reinterpret_cast<uintptr_t>(op) & ~kMustInterpret);
+}
 
 bool isUnwinding() { return unwinding; }
 
@@ -130,8 +141,10 @@ void completeFrames(zend_execute_data* root) {
   const auto complete = [](zend_function& function) {
     return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
   };
+  // A run-time cache is allocated, and shutdown functions must not find the flag set.
+  const bool wasUnwinding = std::exchange(unwinding, false);
   zend_execute_data* frame =
-      unwinding && lastCompleted != nullptr ? lastCompleted : EG(current_execute_data);
+      wasUnwinding && lastCompleted != nullptr ? lastCompleted : EG(current_execute_data);
   for (;; frame = frame->prev_execute_data) {
     frame->run_time_cache = complete(*frame->func);
     for (zend_execute_data* call = frame->call; call != nullptr; call = call->prev_execute_data) {
@@ -140,6 +153,7 @@ void completeFrames(zend_execute_data* root) {
     if (frame == root) break;
   }
   lastCompleted = root;
+  unwinding = wasUnwinding;
 }
 
 WordPair callInterpreted(zend_execute_data* frame) {
@@ -156,7 +170,7 @@ WordPair callInterpreted(zend_execute_data* frame) {
 }
 
 WordPair finishInInterpreter(zend_execute_data* frame) {
-  if (!unwinding && !mayNest()) startUnwinding();
+  if (!unwinding && !mayNest(frame)) startUnwinding();
   if (unwinding) return kInterpret;
   ZEND_ADD_CALL_FLAG(frame, ZEND_CALL_TOP);
   // The exit may have been in an inlined callee.
@@ -179,10 +193,12 @@ void releaseExtraArguments(zend_execute_data* frame) {
   if ((info & ZEND_CALL_HAS_SYMBOL_TABLE) != 0) {
     zend_clean_and_cache_symbol_table(frame->symbol_table);
   }
-  zend_vm_stack_free_extra_args_ex(info, frame);
+  const bool isCalledFromC = (info & ZEND_CALL_TOP) != 0;
+  if (isCalledFromC) zend_vm_stack_free_extra_args_ex(info, frame);
   if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) {
     zend_free_extra_named_params(frame->extra_named_params);
   }
+  if (!isCalledFromC) zend_vm_stack_free_extra_args_ex(info, frame);
 }
 
 void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag) {
@@ -233,7 +249,7 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
 
   const profile::FunctionRecord* record = profile::recordOf(function);
   if (record == nullptr || (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0 ||
-      (ZEND_CALL_INFO(call) & ZEND_CALL_ALLOCATED) != 0) {
+      (ZEND_CALL_INFO(call) & ZEND_CALL_ALLOCATED) != 0 || !hasNativeRoom()) {
     return runInInterpreter(call, result);
   }
   call->return_value = result;
@@ -269,7 +285,9 @@ uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler)
   releaseThis(call);
   zend_vm_stack_free_call_frame_ex(info, call);
   if (checkForException(caller) != 0) return 1;
-  if (zend::kIs85 || !zend_atomic_bool_load_ex(&EG(vm_interrupt))) [[likely]] {
+  const bool isInterrupted =
+      !zend::kInterruptsBuiltins && zend_atomic_bool_load_ex(&EG(vm_interrupt));
+  if (!isInterrupted && !profile::hasStraySymbolTable(*caller)) [[likely]] {
     return 0;
   }
   ++caller->opline;

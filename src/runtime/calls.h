@@ -20,7 +20,9 @@ inline void*& cacheSlot(zend_function& function, uint32_t offset) {
   return runTimeCacheOf(function.op_array)[offset / sizeof(void*)];
 }
 
-// Runs one opline in the engine's handler function, and returns the opline that it chose next.
+// Runs one opline in the engine's handler function, and returns the opline that it chose next. If
+// compiled code must not go on there, the result is no opline at all, and only fit for
+// setCurrentOpline().
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler);
 // Makes `op` the place where the current frame goes on.
 void setCurrentOpline(const zend_op* op);
@@ -37,6 +39,9 @@ void completeFrames(zend_execute_data* root);
 bool isUnwinding();
 void startUnwinding();
 void stopUnwinding();
+
+// Stands for the handler of any frameless built-in.
+using FramelessHandler = void(zval* result, zval* first, zval* second, zval* third);
 
 // What is left to do once a compiled function has released its locals.
 void releaseExtraArguments(zend_execute_data* frame);

@@ -2,11 +2,10 @@
 
 #include "profile/function_record.h"
 #include "runtime/calls.h"
+#include "runtime/native_stack.h"
 
 namespace tusk::runtime {
 namespace {
-
-constexpr uint32_t kSearchedSites = 16;
 
 // The code that resumes the generator, if that needs none of the engine's cases: it has started, is
 // suspended outside any call's arguments, and takes no part in a `yield from`.
@@ -15,17 +14,14 @@ const void* plainResumeCode(const zend_generator& generator) {
   if (frame == nullptr || (generator.flags & ~ZEND_GENERATOR_AT_FIRST_YIELD) != 0 ||
       generator.node.parent != nullptr || generator.node.children != 0 ||
       generator.frozen_call_stack != nullptr || Z_ISUNDEF(generator.value) ||
-      !Z_ISUNDEF(generator.values) || EG(active_fiber) != nullptr || zend::isNativeStackLow()) {
+      !Z_ISUNDEF(generator.values) || EG(active_fiber) != nullptr || !hasNativeRoom()) {
     return nullptr;
   }
   const profile::FunctionRecord* record = profile::recordOf(frame->func->op_array);
-  if (record == nullptr) return nullptr;
-  const ptrdiff_t next = frame->opline + zend::kResumeDistance - record->oplines;
-  for (const profile::Site& site :
-       record->sites().subspan(1).first(std::min(record->siteCount - 1, kSearchedSites))) {
-    if (site.opline == next) return site.target == profile::enterStub ? site.code : nullptr;
-  }
-  return nullptr;
+  if (record == nullptr || profile::hasStraySymbolTable(*frame)) return nullptr;
+  const profile::Site* site =
+      record->hookedSiteAt(frame->opline + zend::kResumeDistance - record->oplines);
+  return site != nullptr && site->state == profile::SiteState::Compiled ? site->code : nullptr;
 }
 
 void resume(zend_generator& generator, const void* code) {
@@ -89,6 +85,11 @@ const zval* advanceIterator(zend_object_iterator* iterator, zval* key) {
   }
   if (key != nullptr) ZVAL_COPY_DEREF(key, &generator->key);
   return contentOf(&generator->value);
+}
+
+void assignFetched(zval* variable, const zval* value) {
+  const bool isStrict = ZEND_CALL_USES_STRICT_TYPES(EG(current_execute_data));
+  zend_assign_to_variable(variable, const_cast<zval*>(value), IS_CV, isStrict);
 }
 
 void ZEND_FASTCALL sendToGenerator(zend_execute_data* call, zval* result) {

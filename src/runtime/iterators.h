@@ -9,6 +9,9 @@ namespace tusk::runtime {
 // Returns null at the end, or if something was thrown.
 const zval* advanceIterator(zend_object_iterator* iterator, zval* key);
 
+// Gives that value to the loop's variable, whatever that holds.
+void assignFetched(zval* variable, const zval* value);
+
 // Stands in for the handler of Generator::send(), when that has its one argument.
 void ZEND_FASTCALL sendToGenerator(zend_execute_data* call, zval* result);
 

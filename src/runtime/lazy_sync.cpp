@@ -36,30 +36,34 @@ void writeBack(const backend::SyncPoint& point) {
 void LazySync::makeVisible() {
   if (isVisible()) return;
   const size_t count = point_.storeCount();
-  // Not emalloc, which could hit the memory limit before the state is visible.
-  undo_ = count <= usualUndo_.size() ? usualUndo_.data() : new uint64_t[count];
+  // These come first, since the allocation may bail out.
+  forEachRetained(point_, retain);
+  undo_ = count <= usualUndo_.size() ? usualUndo_.data()
+                                     : static_cast<uint64_t*>(emalloc(count * sizeof(uint64_t)));
   for (int i = 0; std::cmp_less(i, count); ++i) {
     const backend::SyncPoint::Store store = point_.store(i);
     undo_[i] = exchange(store, store.value);
   }
-  forEachRetained(point_, retain);
   if (EG(current_execute_data) != nullptr) opline_ = EG(current_execute_data)->opline;
 }
 
 void LazySync::keep() {
-  if (undo_ != usualUndo_.data()) delete[] undo_;
+  if (undo_ != usualUndo_.data()) efree(undo_);
   undo_ = nullptr;
+}
+
+bool LazySync::isLastOwner() const {
+  bool isLast = false;
+  forEachRetained(point_, [&](zend_refcounted* counted) { isLast |= GC_DELREF(counted) == 0; });
+  forEachRetained(point_, retain);
+  return isLast;
 }
 
 void LazySync::takeBack() {
   if (!isVisible()) return;
   for (int i = point_.storeCount(); i-- > 0;) exchange(point_.store(i), undo_[i]);
   keep();
-  // Compiled code goes on using these values. If their other owners have let go meanwhile, they
-  // are kept until the request ends.
-  forEachRetained(point_, [](zend_refcounted* counted) {
-    if (GC_REFCOUNT(counted) > 1) GC_DELREF(counted);
-  });
+  forEachRetained(point_, [](zend_refcounted* counted) { GC_DELREF(counted); });
 }
 
 }  // namespace tusk::runtime

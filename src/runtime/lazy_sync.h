@@ -21,6 +21,10 @@ class LazySync {
   void makeVisible();
   // The current opline as it was made visible, before anything could throw.
   const zend_op* opline() const { return opline_; }
+  // Whether PHP code has let go of a value whose count compiled code has put off raising. Going on
+  // would lose the moment at which it dies.
+  bool isLastOwner() const;
+
   // Leaves memory as compiled code believes it to be.
   void takeBack();
 

@@ -59,7 +59,7 @@ zval* staticValueOf(zend_class_entry* ce, const zend_property_info& property) {
 
 uintptr_t answerForRequest(ClassCacheEntry& entry, zend::Class ce, zend::Class scope,
                            const zval* value) {
-  remember(entry, ce, scope, reinterpret_cast<uintptr_t>(value), false);
+  rememberForRequest(entry, ce, scope, reinterpret_cast<uintptr_t>(value));
   return reinterpret_cast<uintptr_t>(value);
 }
 
@@ -73,8 +73,17 @@ bool runForEffect(LazySync& sync, const zend_op* op, const void* handler) {
   return true;
 }
 
+// For an answer that depends on the two classes alone.
+void remember(ClassCacheEntry& entry, zend::Class ce, zend::Class scope, uintptr_t value) {
+  using Lasting = zend::ProcessPointer<const zend_class_entry>;
+  const auto lastingClass = Lasting::of(ce);
+  const auto lastingScope = Lasting::of(scope);
+  lastingClass&& lastingScope ? rememberForProcess(entry, *lastingClass, *lastingScope, value)
+                              : rememberForRequest(entry, ce, scope, value);
+}
+
 uintptr_t answer(ClassCacheEntry& entry, zend::Class ce, zend::Class scope, uintptr_t value) {
-  if (value != 0) remember(entry, ce, scope, value, true);
+  if (value != 0) remember(entry, ce, scope, value);
   return value;
 }
 
@@ -94,7 +103,12 @@ const zend_property_info* findStandardProperty(zend::Class ce, zend::Class scope
 }  // namespace
 
 const void* findFunction(LazySync&, zend_string* lowercaseName, const zend_function* expected) {
-  return zend_hash_find_ptr(EG(function_table), lowercaseName) == expected ? expected : nullptr;
+  return zend::findFunction(lowercaseName) == expected ? expected : nullptr;
+}
+
+const void* findSoleFunction(LazySync& sync, const zval* names, const zend_function* expected) {
+  if (zend::findFunction(Z_STR(names[2])) != nullptr) return nullptr;
+  return findFunction(sync, Z_STR(names[1]), expected);
 }
 
 const void* findLoadedClass(LazySync&, const zval* name, zend::Class expected) {
@@ -124,24 +138,17 @@ const void* findClassConstant(LazySync& sync, const zend_op* op, const void* han
   return isReady(ce, *constant) || runForEffect(sync, op, handler) ? &constant->value : nullptr;
 }
 
-const void* findConstant(LazySync& sync, const zend_op* op, const void* handler) {
-  const zval* names = zend::op2(*op).literal;
-  const auto named = [](const zval& name) {
-    return static_cast<const zend_constant*>(zend_hash_find_ptr(EG(zend_constants), Z_STR(name)));
-  };
-  const zend_constant* constant = named(names[1]);
-  if ((op->op1.num & IS_CONSTANT_UNQUALIFIED_IN_NAMESPACE) != 0) {
-    // The site is bound at its first run, to the constant that was there then.
-    if (constant == nullptr) constant = named(names[2]);
-    if (constant == nullptr || (ZEND_CONSTANT_FLAGS(constant) & CONST_DEPRECATED) != 0 ||
-        !runForEffect(sync, op, handler)) {
-      return nullptr;
-    }
-    return cacheSlot(*EG(current_execute_data)->func, op->extended_value);
-  }
+const void* findConstant(LazySync&, zend_string* name) {
+  const auto* constant =
+      static_cast<const zend_constant*>(zend_hash_find_ptr(EG(zend_constants), name));
   const bool usable =
       constant != nullptr && (ZEND_CONSTANT_FLAGS(constant) & CONST_DEPRECATED) == 0;
   return usable ? &constant->value : nullptr;
+}
+
+const void* findReadyStaticProperty(LazySync&, zend_class_entry* ce,
+                                    const zend_property_info* property) {
+  return staticValueOf(ce, *property);
 }
 
 const void* findStaticProperty(LazySync& sync, zend_class_entry* ce,
@@ -167,8 +174,12 @@ uintptr_t askClassConstant(ClassCacheEntry* entry, zend::Class ce, zend::Class s
 }
 
 uintptr_t askMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope, const zend_op* op) {
+  return zend::hasStandardHandlers(ce) ? askMethodOfAnyClass(entry, ce, scope, op) : 0;
+}
+
+uintptr_t askMethodOfAnyClass(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                              const zend_op* op) {
   zend_string* name = Z_STR(zend::op2(*op).literal[1]);
-  // A built-in class may have its own way to find methods, but cannot hide those of a subclass.
   return answerMethod(*entry, ce, scope, zend::findMethod(ce, name, scope), *op, 0);
 }
 
@@ -202,7 +213,7 @@ uintptr_t askWritableProperty(ClassCacheEntry* entry, zend::Class ce, zend::Clas
 uintptr_t askInstanceOf(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                         zend::Class base) {
   const uintptr_t isInstance = zend::isInstance(ce, base) ? 1 : 0;
-  remember(*entry, ce, scope, isInstance, true);
+  remember(*entry, ce, scope, isInstance);
   return isInstance;
 }
 

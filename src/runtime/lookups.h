@@ -11,6 +11,11 @@ namespace tusk::runtime {
 using Resolver = const void* (*)(LazySync&, const void*, const void*, const void*);
 
 const void* findFunction(LazySync&, zend_string* lowercaseName, const zend_function* expected);
+// A function of the namespace that no global one shares its name with, however it is bound.
+const void* findSoleFunction(LazySync&, const zval* names, const zend_function* expected);
+const void* findConstant(LazySync&, zend_string* name);
+const void* findReadyStaticProperty(LazySync&, zend_class_entry* ce,
+                                    const zend_property_info* property);
 const void* findLoadedClass(LazySync&, const zval* name, zend::Class expected);
 
 // These may autoload or evaluate constant expressions, and make the VM's state visible first. A
@@ -19,12 +24,14 @@ const void* loadClass(LazySync& sync, const zval* name, zend::Class expected);
 const void* prepareClass(LazySync& sync, zend_class_entry* ce);
 const void* findClassConstant(LazySync& sync, const zend_op* op, const void* handler,
                               zend_class_entry* ce);
-const void* findConstant(LazySync& sync, const zend_op* op, const void* handler);
 const void* findStaticProperty(LazySync& sync, zend_class_entry* ce,
                                const zend_property_info* property);
 
 // These fill an entry of the class cache and return its answer; 0 is a no, or a failure.
 uintptr_t askMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope, const zend_op* op);
+// The same for classes with handlers of their own too. The caller checks the object's get_method.
+uintptr_t askMethodOfAnyClass(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                              const zend_op* op);
 uintptr_t askStaticMethod(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                           const zend_op* op);
 // The answer is the property's offset; for writing, the mask of the types that it takes as they

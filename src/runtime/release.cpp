@@ -3,6 +3,8 @@
 #include <span>
 #include <utility>
 
+#include "runtime/native_stack.h"
+
 namespace tusk::runtime {
 namespace {
 
@@ -98,12 +100,15 @@ void destroy(zend_refcounted* counted, LazySync& sync) {
   auto* array = reinterpret_cast<zend_array*>(counted);
   const uint8_t type = GC_TYPE(counted);
   if (type == IS_STRING) return efree(counted);
-  if (type == IS_ARRAY && isOrdinary(*array)) return destroyArray(array, sync);
-  if (type == IS_OBJECT && isOrdinary(*object)) return destroyObject(object, sync);
-  if (type == IS_REFERENCE) {
-    release(reinterpret_cast<zend_reference*>(counted)->val, sync);
-    efree_size(counted, sizeof(zend_reference));
-    return;
+  // The engine takes less native stack for each level of a deep value.
+  if (hasNativeRoom()) [[likely]] {
+    if (type == IS_ARRAY && isOrdinary(*array)) return destroyArray(array, sync);
+    if (type == IS_OBJECT && isOrdinary(*object)) return destroyObject(object, sync);
+    if (type == IS_REFERENCE) {
+      release(reinterpret_cast<zend_reference*>(counted)->val, sync);
+      efree_size(counted, sizeof(zend_reference));
+      return;
+    }
   }
   sync.makeVisible();
   rc_dtor_func(counted);

@@ -5,6 +5,7 @@
 
 #include <span>
 #include "cache/code_cache.h"
+#include "runtime/keys.h"
 #include "zend/classes.h"
 
 // Two tables that are private to a process but lie at the same address in all of them, so that
@@ -12,50 +13,19 @@
 // and is cleared for each request. The class cache remembers answers about classes.
 namespace tusk::runtime {
 
-// What a word or a question stands for.
-struct Key {
-  const void* what;
-  const void* first;
-  const void* second = nullptr;
-  const void* third = nullptr;
-
-  bool operator==(const Key&) const = default;
+// What compiled code and the stubs keep beside the words.
+struct RunState {
+  uint64_t entries;            // Into compiled code, from the interpreter.
+  uintptr_t nativeStackFloor;  // See native_stack.h.
+  uintptr_t nestingFloor;
 };
 
-// Gives equal keys equal numbers. It lives in a code cache, and is changed under that one's lease.
-class KeyNumbers {
- public:
-  // The shared cache's keys and the private one's each get half of either table.
-  static constexpr uint32_t kLimit = 1 << 15;
-
-  // Empty if the numbers or the cache have run out.
-  std::optional<uint32_t> numberOf(const Key& key, cache::CodeCache& cache);
-  uint32_t count() const { return count_; }
-  // Needs no lease.
-  template <typename Visit>
-  void forEach(Visit visit) const {
-    if (buckets_ == nullptr) return;
-    for (const Node* node : std::span{buckets_, kBuckets}) {
-      for (; node != nullptr; node = node->next) visit(node->key, node->number);
-    }
-  }
-
- private:
-  struct Node {
-    Key key;
-    Node* next;
-    uint32_t number;
-  };
-  static constexpr uint32_t kBuckets = 2048;
-
-  Node** buckets_;
-  uint32_t count_;
+struct RequestTable {
+  RunState run;
+  void* words[2 * size_t{KeyNumbers::kLimit}];
 };
 
-struct CacheKeys {
-  KeyNumbers words;
-  KeyNumbers questions;
-};
+inline RequestTable* requestTable = nullptr;
 
 // The entry for a class and question number q lies at byte (4 * class + 32 * q) modulo the table's
 // size. So if it holds the right class it also holds the right question, and that is not stored.
@@ -66,15 +36,16 @@ struct ClassCacheEntry {
   uintptr_t unused;
 };
 inline constexpr size_t kClassCacheBytes = 2 * size_t{KeyNumbers::kLimit} * sizeof(ClassCacheEntry);
-inline constexpr size_t kRequestTableBytes = 2 * size_t{KeyNumbers::kLimit} * sizeof(void*);
+inline constexpr size_t kRequestTableBytes = cache::roundUp(sizeof(RequestTable), cache::kPageSize);
 
 void mapRequestTables(cache::AddressSpace& space);
-void** requestWord(uint32_t number);
 ClassCacheEntry* classCache();
 
-// Fills an entry. Unless it is `lasting`, it is forgotten when the request ends.
-void remember(ClassCacheEntry& entry, zend::Class ce, zend::Class scope, uintptr_t answer,
-              bool lasting);
+// These two fill an entry. The first one's answer outlives the request if it is shared code's.
+void rememberForProcess(ClassCacheEntry& entry, zend::ProcessPointer<const zend_class_entry> ce,
+                        zend::ProcessPointer<const zend_class_entry> scope, uintptr_t answer);
+void rememberForRequest(ClassCacheEntry& entry, zend::Class ce, zend::Class scope,
+                        uintptr_t answer);
 
 void clearRequestTables(uint32_t sharedWords, uint32_t privateWords);
 // For when opcache has restarted.

@@ -79,16 +79,6 @@ zend_reference* newReference(uint64_t payload, uint32_t tag) {
   return Z_REF(value);
 }
 
-void unwrapReference(uint64_t payload, uint32_t tag) {
-  if (tag != IS_REFERENCE_EX) return;
-  auto* reference = reinterpret_cast<zend_reference*>(payload);
-  if (GC_DELREF(reference) == 0) {
-    efree_size(reference, sizeof(zend_reference));
-  } else {
-    Z_TRY_ADDREF(reference->val);
-  }
-}
-
 zend_reference* referToGlobal(zend_string* name, uintptr_t* place) {
   HashTable& globals = EG(symbol_table);
   if (*place >= globals.nNumUsed || globals.arData[*place].key != name ||

@@ -19,8 +19,6 @@ zend_array* staticVariablesOf(zend_function* function);
 
 // Takes over the value.
 zend_reference* newReference(uint64_t payload, uint32_t tag);
-// Trades a count of the value, if it is a reference, for one of what is inside.
-void unwrapReference(uint64_t payload, uint32_t tag);
 // The global's reference, made if need be. The caller gets one count.
 // `place` remembers its bucket, as a hint.
 zend_reference* referToGlobal(zend_string* name, uintptr_t* place);

@@ -1,13 +1,19 @@
 #pragma once
 
 #include <set>
-#include <string>
-#include <vector>
 
 #include "ir/unit.h"
-#include "profile/function_record.h"
-#include "runtime/request_table.h"
+#include "profile/snapshot.h"
+#include "runtime/keys.h"
 
+// Oplines to IR. The translator reads its Job, and no live profile or table of the engine's.
+// It changes nothing that another process can see, so an attempt may be thrown away. (A tracelet
+// also reads the frame that it is made for, and takes room for its links.)
+//
+//   state/     What is known at a point of the translation, and how to read, write and guard
+//   families/  A file for each family of opcodes
+//   driver/    Which oplines are taken in, in what order, and what happens to those without a
+//   translation
 namespace tusk::translate {
 
 // Executed oplines, which code that is compiled for statistics counts by opcode.
@@ -22,26 +28,46 @@ struct Options {
   bool peeling = true;
   bool unbuiltLists = true;
   bool lazyStores = true;
-  // Decides, at run time, whether a guard fails all the same.
-  uintptr_t (*stress)() = nullptr;
-  OplineCounts* counts = nullptr;
+  bool hoisting = false;     // Of guards, out of loops.
+  double inliningScale = 1;  // Multiplies the limits on size.
+  bool stressesExits = false;
+  bool stressesSlowPaths = false;
   bool verify = false;
+  OplineCounts* counts = nullptr;
 };
 
-struct Request {
+// A translation that is to be made.
+struct Job {
+  Job(const profile::Snapshot& snapshot, const Options& options)
+      : snapshot{snapshot},
+        record{snapshot.root().record},
+        code{snapshot.root().code},
+        options{options} {}
+
+  const profile::Snapshot& snapshot;
+  const profile::FunctionRecord& record;
   const zend_op_array& code;
-  profile::FunctionRecord& record;
-  runtime::CacheKeys& keys;
+  Options options;
   uint32_t start = 0;
   // The code is a native entry: the frame holds only its header and parameters.
   bool prologue = false;
-  profile::Site* site = nullptr;  // For a region.
+
+  // For a region. Its exits name the site, of which nothing is read.
+  const profile::Site* site = nullptr;
+  bool isLoop = false;
+  uint8_t version = 1;
+
   // For a tracelet: its source key, and the frame whose types it is made for.
-  profile::Link* link = nullptr;
+  const profile::Link* link = nullptr;
   zend_execute_data* liveFrame = nullptr;
-  Options options;
+
   // Oplines whose translation has failed before. They are interpreted, or not inlined.
   std::set<const zend_op*> troublesome;
+};
+
+struct KeyDrafts {
+  runtime::KeyNumbers::Draft words;
+  runtime::KeyNumbers::Draft questions;
 };
 
 // What an Instr::origin stands for.
@@ -63,7 +89,10 @@ struct Report {
   const zend_op* current = nullptr;  // The opline being translated, if translation throws.
 };
 
+// For a region of the function, with all that it might inline.
+profile::Snapshot snapshotFor(const profile::FunctionRecord& record, const Options& options);
+
 // Fills `unit`. Throws std::runtime_error if an opline cannot be translated.
-void translate(const Request& request, ir::Unit& unit, Report& report);
+void translate(const Job& job, KeyDrafts& keys, ir::Unit& unit, Report& report);
 
 }  // namespace tusk::translate

@@ -11,38 +11,10 @@ const T* find(const HashTable& table, zend_string* name) {
   return static_cast<const T*>(zend_hash_find_ptr(&table, name));
 }
 
-int lastSharedModule = 0;
-
-bool isPermanentModule(const zend_module_entry* module) {
-  // dl() and a pool's own extensions come after the cache was shared.
-  return module == nullptr || module->module_number <= lastSharedModule;
-}
-
 }  // namespace
 
-void noteSharedModules() {
-  for (const Bucket& bucket : std::span{module_registry.arData, module_registry.nNumUsed}) {
-    if (Z_ISUNDEF(bucket.val)) continue;
-    const auto* module = static_cast<const zend_module_entry*>(Z_PTR(bucket.val));
-    lastSharedModule = std::max(lastSharedModule, module->module_number);
-  }
-}
-
-bool isPermanent(Class ce) {
-  return ce->type == ZEND_INTERNAL_CLASS ? isPermanentModule(ce->info.internal.module)
-                                         : (ce->ce_flags & ZEND_ACC_IMMUTABLE) != 0;
-}
-
-bool isPermanent(const zend_function& function) {
-  if ((function.common.fn_flags & (ZEND_ACC_CLOSURE | ZEND_ACC_CALL_VIA_TRAMPOLINE)) != 0) {
-    return false;
-  }
-  if (function.type == ZEND_INTERNAL_FUNCTION) {
-    return (function.common.fn_flags & ZEND_ACC_ARENA_ALLOCATED) == 0 &&
-           isPermanentModule(function.internal_function.module);
-  }
-  return (function.common.fn_flags & ZEND_ACC_IMMUTABLE) != 0 &&
-         (function.common.scope == nullptr || isPermanent(function.common.scope));
+zend_function* findFunction(zend_string* lowercaseName) {
+  return static_cast<zend_function*>(zend_hash_find_ptr(EG(function_table), lowercaseName));
 }
 
 Class findLoadedClass(zend_string* lowercaseName) {

@@ -7,18 +7,13 @@ namespace tusk::zend {
 
 using Class = const zend_class_entry*;
 
-// Once all extensions that every worker will have are loaded.
-void noteSharedModules();
-// Whether the pointer means the same in every request and worker, until opcache restarts.
-bool isPermanent(Class ce);
-bool isPermanent(const zend_function& function);
-
 // Whether its instances find their properties and methods in the ordinary way.
 inline bool hasStandardHandlers(Class ce) {
   return handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
 }
 
-// A class that this request has loaded, or null.
+// What this request has declared by the name, or null.
+zend_function* findFunction(zend_string* lowercaseName);
 Class findLoadedClass(zend_string* lowercaseName);
 // `ce` itself, or the parent or interface of it that has this name; else null.
 Class findAncestor(Class ce, const zend_string* name);

@@ -1,6 +1,7 @@
 #pragma once
 
-// PHP's headers, and every difference between the versions that Tusk supports.
+// PHP's headers, and every difference between the versions that Tusk supports. Other folders ask
+// for a difference by the name that it has here, and never for a version.
 
 // clang-format off
 // 8.5 leaves the C linkage off a few of its declarations.
@@ -11,6 +12,7 @@ extern "C" {
 #include <zend_constants.h>
 #include <zend_exceptions.h>
 #include <zend_extensions.h>
+#include <zend_fibers.h>
 #include <zend_generators.h>
 #include <zend_interfaces.h>
 #include <zend_observer.h>
@@ -20,6 +22,7 @@ extern "C" {
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -30,7 +33,21 @@ extern "C" {
 
 namespace tusk::zend {
 
-inline constexpr bool kIs85 = TUSK_PHP_85;
+// ord() of anything but one byte, and chr() of anything but a byte's value, are deprecated.
+inline constexpr bool kDeprecatesOddCharacters = TUSK_PHP_85;
+// An assignment copies its result and lets go of its source before it releases the old value.
+inline constexpr bool kReleasesOldValueLast = TUSK_PHP_85;
+// The check of a return type replaces a reference by its content, even if that passes as it is.
+inline constexpr bool kUnwrapsCheckedReturns = TUSK_PHP_85;
+// An interrupt is served while the frame of the built-in that it hit is still current.
+inline constexpr bool kInterruptsBuiltins = TUSK_PHP_85;
+inline constexpr bool kHasPropertyHooks = TUSK_PHP_85;
+
+// The start of a Fiber's native stack, which no header declares.
+struct FiberStack {
+  char* bottom;
+  size_t size;
+};
 
 // The engine's closure object, which no header declares.
 struct Closure {
@@ -53,12 +70,21 @@ inline bool isDeprecated(const zend_class_constant& constant) {
 }
 // How far behind the place where it resumes a suspended generator's opline is.
 inline constexpr int kResumeDistance = 1;
+inline constexpr size_t kHookCountOffset = offsetof(zend_class_entry, num_hooked_props);
+inline bool hasHooks(const zend_class_entry& ce) { return ce.num_hooked_props != 0; }
+// A hook that the property lacks is null.
+inline std::span<zend_function*> hooksOf(const zend_property_info& property) {
+  return {property.hooks, property.hooks != nullptr ? size_t{ZEND_PROPERTY_HOOK_COUNT} : 0};
+}
 #else
 inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED;
 inline constexpr uint32_t kRestrictedWrite = 0;
 inline bool hasHooks(const zend_property_info&) { return false; }
 inline bool isDeprecated(const zend_class_constant&) { return false; }
 inline constexpr int kResumeDistance = 0;
+inline constexpr size_t kHookCountOffset = 0;
+inline bool hasHooks(const zend_class_entry&) { return false; }
+inline std::span<zend_function*> hooksOf(const zend_property_info&) { return {}; }
 
 // Opcodes that this version never emits, so that code can name them all the same.
 #define ZEND_BIND_INIT_STATIC_OR_JMP 203
@@ -91,7 +117,6 @@ inline void* framelessHandler([[maybe_unused]] const zend_op& op) {
 #endif
 }
 
-// 8.5 serves an interrupt while the frame of the built-in that it hit is still current.
 inline void serveInterruptInBuiltin([[maybe_unused]] zend_execute_data* call) {
 #if TUSK_PHP_85
   if (zend_atomic_bool_load_ex(&EG(vm_interrupt))) zend_fcall_interrupt(call);
@@ -107,15 +132,6 @@ inline bool raiseDelayedMemoryError() {
   }
 #endif
   return false;
-}
-
-// 8.5 throws an Error when the native stack is nearly full.
-inline bool isNativeStackLow() {
-#ifdef ZEND_CHECK_STACK_LIMIT
-  return zend_call_stack_overflowed(EG(stack_limit));
-#else
-  return false;
-#endif
 }
 
 inline void clearExtraFlags([[maybe_unused]] zend_object& object) {
@@ -147,3 +163,5 @@ inline std::string_view view(const zend_string* string) {
 }
 
 }  // namespace tusk::zend
+
+#undef TUSK_PHP_85

@@ -164,23 +164,6 @@ bool mayMoveCall(const zend_op& op) {
          (sendsArgument(op) && op.op2_type == IS_CONST);
 }
 
-const zend_op* endOfCall(const zend_op_array& code, const zend_op& init) {
-  int depth = 0;
-  for (const zend_op* op = &init; op < code.opcodes + code.last; ++op) {
-    if (beginsCall(*op)) ++depth;
-    if (endsCall(*op) && --depth == 0) return op;
-  }
-  return nullptr;
-}
-
-int pendingCallsAt(const zend_op_array& code, const zend_op& op) {
-  int depth = 0;
-  for (const zend_op* earlier = code.opcodes; earlier < &op; ++earlier) {
-    depth += static_cast<int>(beginsCall(*earlier)) - static_cast<int>(endsCall(*earlier));
-  }
-  return depth;
-}
-
 bool mayWriteOp1(const zend_op& op) {
   // Only oplines that are known to leave their operand alone are listed.
   if (op.opcode <= ZEND_IS_SMALLER_OR_EQUAL) return false;

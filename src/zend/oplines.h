@@ -55,15 +55,28 @@ bool fallsThrough(const zend_op& op);
 void appendSuccessors(const zend_op_array& code, const zend_op& op,
                       std::vector<const zend_op*>& successors);
 
+inline bool accessesStaticProperty(uint8_t opcode) {
+  return (opcode >= ZEND_FETCH_STATIC_PROP_R && opcode <= ZEND_ISSET_ISEMPTY_STATIC_PROP) ||
+         (opcode >= ZEND_PRE_INC_STATIC_PROP && opcode <= ZEND_POST_DEC_STATIC_PROP) ||
+         opcode == ZEND_ASSIGN_STATIC_PROP || opcode == ZEND_ASSIGN_STATIC_PROP_OP ||
+         opcode == ZEND_ASSIGN_STATIC_PROP_REF;
+}
+
+// These oplines take a class, whose slot has no type, as their first or second operand.
+inline bool takesClassFirst(uint8_t opcode) {
+  return opcode == ZEND_NEW || opcode == ZEND_INIT_STATIC_METHOD_CALL ||
+         opcode == ZEND_FETCH_CLASS_CONSTANT;
+}
+
+inline bool takesClassSecond(uint8_t opcode) {
+  return opcode == ZEND_INSTANCEOF || accessesStaticProperty(opcode);
+}
+
 bool beginsCall(const zend_op& op);
 bool endsCall(const zend_op& op);
 bool sendsArgument(const zend_op& op);
 // Whether the opline may add to the pending call's arguments in a way that moves its frame.
 bool mayMoveCall(const zend_op& op);
-// The DO_FCALL or its like that ends the call which `init` begins; null if it was optimised away.
-const zend_op* endOfCall(const zend_op_array& code, const zend_op& init);
-// How many calls have been begun but not made when `op` is reached.
-int pendingCallsAt(const zend_op_array& code, const zend_op& op);
 
 // Whether the opline may change what the slot of its first or second operand holds.
 bool mayWriteOp1(const zend_op& op);

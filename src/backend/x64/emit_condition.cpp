@@ -91,6 +91,8 @@ Flags emitTest(Emitter& e, const Instruction& instruction) {
     compareWords(e, condition.cond, bitsOf(instruction.width), left, right);
   } else if (condition.kind == Condition::Kind::Doubles) {
     flags = compareDoubles(e, condition.cond, left, right);
+  } else if (condition.kind == Condition::Kind::StackBelow) {
+    e.as.cmp(Xbyak::util::rsp, *e.place(left));
   } else {
     flags = testOverflow(e, condition.kind, left, right);
   }

@@ -103,6 +103,10 @@ void emitRefcount(Emitter& e, const Instruction& instruction) {
   } else {
     emitRelease(e, instruction, done);
   }
+  if (e.target.stressesReleases && instruction.state != kNone) {
+    e.loadConstant(kScratch, 0);
+    callWithRecord(e, e.stubs.release, instruction);
+  }
   e.as.bind(done);
 }
 

@@ -85,6 +85,7 @@ class Selector {
       case Op::MulOverflows:
       case Op::Cmp:
       case Op::FCmp:
+      case Op::StackBelow:
         return selectComparison(s_, instr);
       case Op::FSqrt:
         return selectUnary(Opcode::FSqrt, instr);
@@ -96,6 +97,7 @@ class Selector {
         return selectUnary(Opcode::DoubleToInt, instr);
       case Op::BitsToDouble:
       case Op::DoubleToBits:
+      case Op::Rename:
         return selectUnary(Opcode::Move, instr);
       case Op::Select:
         return selectSelect(instr);

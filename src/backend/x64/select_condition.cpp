@@ -11,7 +11,7 @@ using ir::Width;
 
 bool isComparison(const ir::Instr* value) {
   return value->is(Op::Cmp) || value->is(Op::FCmp) || value->is(Op::AddOverflows) ||
-         value->is(Op::SubOverflows) || value->is(Op::MulOverflows);
+         value->is(Op::SubOverflows) || value->is(Op::MulOverflows) || value->is(Op::StackBelow);
 }
 
 bool testsBits(Cond cond) { return cond == Cond::NoBits || cond == Cond::AnyBits; }
@@ -53,8 +53,13 @@ class TestMatcher {
 
   Test comparison(const ir::Instr& instr) {
     const ir::Instr* left = instr.args[0];
-    const ir::Instr* right = instr.args[1];
+    const ir::Instr* right = instr.args.back();
     switch (instr.op) {
+      case Op::StackBelow:
+        return {{Condition::Kind::StackBelow, Cond::Below},
+                Width::Bits64,
+                left->isConst() ? s_.inRegister(left) : s_.source(left, exclusive_),
+                Operand::constant(0)};
       case Op::Cmp:
         return words(instr.cond, instr.width, left, right);
       case Op::FCmp:

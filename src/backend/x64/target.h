@@ -11,10 +11,11 @@ constexpr bool fitsInt32(int64_t value) { return value == static_cast<int32_t>(v
 // What the code may assume about its processor and its own address.
 class Target {
  public:
-  Target(const Placement& placement, bool baselineOnly);
+  Target(const Placement& placement, const CodegenOptions& options);
 
   bool hasAvx = false;
   bool hasBmi2 = false;
+  bool stressesReleases;
 
   // Whether a 32-bit displacement leads to `address` from anywhere in the code.
   bool isNear(int64_t address) const { return address >= nearStart_ && address < nearEnd_; }

@@ -178,7 +178,8 @@ class Evaluator {
       case Op::FAbs: return a & INT64_MAX;
       case Op::IntToDouble: return asBits(static_cast<double>(static_cast<int64_t>(a)));
       case Op::DoubleToInt: return std::abs(x) < 0x1p63 ? static_cast<int64_t>(x) : INT64_MIN;
-      case Op::BitsToDouble: case Op::DoubleToBits: return a;
+      case Op::BitsToDouble: case Op::DoubleToBits: case Op::Rename: return a;
+      case Op::StackBelow: return reinterpret_cast<uint64_t>(&a) < a;
       case Op::Cmp: return compareWords(instr.cond, instr.width, a, b);
       case Op::FCmp: return compareDoubles(instr.cond, x, y);
       case Op::Select: return a != 0 ? b : valueOf(instr.args[2]);

@@ -60,7 +60,7 @@ TEST(Text, SaysWhatIsWrongAndWhere) {
       {"Return 1,", "line 1: expected a name before the line ends"},
       {"Return 9223372036854775808",
        "line 1: expected an integer of 64 bits, found `9223372036854775808`"},
-      {"Load fp reads(Stack)", "line 1: expected an alias class, found `Stack`"},
+      {"Load fp reads(Pile)", "line 1: expected an alias class, found `Pile`"},
       {"Exit state(0", "line 1: expected `)` before the line ends"},
       {"Exit \x01", "line 1: expected the end of the line, found `?`"},
   };

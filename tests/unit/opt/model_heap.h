@@ -5,9 +5,10 @@
 // The memory that random programs work on: a frame, a few objects and one array's elements.
 namespace tusk::opt::model {
 
-inline constexpr int64_t kFrame = 0x100000;  // Two local zvals, then two globals.
+inline constexpr int64_t kFrame = 0x100000;  // Two zvals each: locals, globals, and a callee's.
 inline constexpr int64_t kGlobalsOffset = 32;
-inline constexpr int64_t kFrameBytes = 64;
+inline constexpr int64_t kCalleeOffset = 64;
+inline constexpr int64_t kFrameBytes = 96;
 
 inline constexpr int64_t kObjects = kFrame + kFrameBytes;
 inline constexpr int64_t kObjectCount = 3;

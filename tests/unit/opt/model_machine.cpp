@@ -84,6 +84,7 @@ class Machine {
   }
 
   void scrambleHeap() {
+    scrambleZvals(kFrame + kCalleeOffset);
     scrambleZvals(kFrame + kGlobalsOffset);
     for (int64_t object = kObjects; object < kElements; object += kObjectBytes) {
       scrambleZvals(object + kPropertiesOffset);
@@ -164,6 +165,9 @@ class Machine {
       case Op::SlowCall:
         runPhpCode(*instr.state);
         return true;
+      case Op::Call:
+        mayBailOut();
+        return true;
       case Op::CallPhp:
         runPhpCode({});
         return true;
@@ -173,6 +177,14 @@ class Machine {
     }
   }
 
+  // Shutdown functions would see all but the counts that only a frame lacks.
+  void mayBailOut() {
+    Heap heap = heap_;
+    for (int64_t object = kObjects; object < kElements; object += kObjectBytes)
+      heap.store(object, Width::Bits32, 0);
+    history_ = heap.digest(history_);
+  }
+
   // A destructor keeps its object alive, so programs need not balance their counts.
   void count(const Instr& instr, int64_t object) {
     if (instr.is(Op::Retain)) heap_.addToCount(object, 1);
@@ -180,7 +192,11 @@ class Machine {
       runPhpCode(*instr.state);
       heap_.addToCount(object, 1);
     }
-    if (instr.imm != 0) roots_ |= 1 << (object - kObjects) / kObjectBytes;
+    const uint64_t root = 1 << (object - kObjects) / kObjectBytes;
+    if (instr.imm == 0 || (roots_ & root) != 0) return;
+    // The collector starts when a root finds the buffer full.
+    if (std::popcount(roots_) == kObjectCount - 1) runPhpCode(*instr.state);
+    roots_ |= root;
   }
 
   int64_t valueOf(const Instr& instr, int64_t lhs, int64_t rhs) {

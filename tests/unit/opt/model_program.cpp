@@ -108,6 +108,7 @@ class Generator {
     const int64_t slot = holdsObject ? 0 : kZvalBytes;
     if (chance(2)) return {variables_[Object], kPropertiesOffset + slot, alias::Property};
     if (chance(2)) return {unit_.framePointer(), slot, alias::Frame};
+    if (chance(2)) return {unit_.framePointer(), kCalleeOffset + slot, alias::Stack};
     return {unit_.framePointer(), kGlobalsOffset + slot, alias::Global};
   }
 
@@ -233,7 +234,10 @@ class Generator {
   }
 
   void rareEffect() {
-    switch (below(4)) {
+    switch (below(5)) {
+      case 2:
+        emit(Op::Call, {})->power = Power::BailsOut;
+        return;
       case 0:
         emit(Op::CallPhp, {word(), unit_.framePointer()});
         return;

@@ -1,0 +1,91 @@
+#include "jit/site_life.h"
+
+#include "jit/pacing.h"
+#include "jit/stubs.h"
+
+namespace tusk::jit {
+namespace {
+
+using profile::Site;
+using profile::SiteState;
+
+void publish(const void*& word, const void* value) {
+  std::atomic_ref{word}.store(value, std::memory_order_release);
+}
+
+bool mayFollow(SiteState from, SiteState to) {
+  using enum SiteState;
+  if (from == to) return true;
+  switch (to) {
+    case Cold:
+      return false;
+    case Profiling:
+      return from == Cold;
+    case Compiled:
+      return from != Interpreted;
+    case Counted:
+      return from == Compiled;
+    case Outdated:
+      return from == Compiled || from == Counted;
+    case Interpreted:
+      return from == Cold || from == Profiling;
+  }
+  return false;
+}
+
+// Where the interpreter goes at the site's opline, and where compiled callers of its function go.
+std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) {
+  switch (state) {
+    case SiteState::Compiled:
+      return {addressOf(tusk_enter), site.code};
+    case SiteState::Counted:
+      return {addressOf(tusk_census_enter), addressOf(tusk_census_call)};
+    case SiteState::Interpreted:
+      return {addressOf(tusk_interpret), addressOf(tusk_call_interpreted)};
+    default:
+      return {addressOf(tusk_count), addressOf(tusk_call_interpreted)};
+  }
+}
+
+// A worker that is killed in between leaves routes of which each is right by itself.
+void enter(SiteState state, Site& site) {
+  const auto [target, nativeEntry] = routesOf(site, state);
+  site.state = state;
+  publish(site.target, target);
+  if (hasPrologue(site)) publish(site.record->nativeEntry, nativeEntry);
+}
+
+}  // namespace
+
+// Another process may be running the function meanwhile, and about to enter a site's old code.
+void beginLife(profile::FunctionRecord& record) {
+  for (uint32_t number = 0; Site & site : record.sites()) {
+    site.next = record.oplines[site.opline].handler;
+    site.versions = 0;
+    site.hoistingFailed = false;
+    site.isIdle = false;
+    startCountdown(site);
+    enter(SiteState::Cold, site);
+    if (site.hooked) publish(record.oplines[site.opline].handler, siteHandler(number));
+    ++number;
+  }
+}
+
+bool moveTo(SiteState state, Site& site, const Lease&) {
+  if (!mayFollow(site.state, state)) return false;
+  enter(state, site);
+  return true;
+}
+
+void install(const void* code, Site& site, const Lease& lease) {
+  publish(site.code, code);
+  site.isIdle = false;
+  moveTo(SiteState::Compiled, site, lease);
+}
+
+void setInterpreter(profile::FunctionRecord& record, uint32_t opline, const void* handler) {
+  Site* site = record.hookedSiteAt(opline);
+  publish(site != nullptr ? site->next : record.oplines[opline].handler, handler);
+}
+
+}  // namespace tusk::jit

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/request_table.h"
+
+// PHP's calls take no native stack, and compiled ones do; a call from C back into compiled code
+// takes more than one into the interpreter. So compiled code runs only near the top of a native
+// stack, and whatever lies deeper is interpreted. That bounds what Tusk adds, and leaves the
+// compiler room.
+namespace tusk::runtime {
+
+// Once, when the extension starts.
+void watchNativeStacks();
+// When a request begins, on the thread's own stack.
+void measureNativeStack();
+
+[[gnu::always_inline]] inline uintptr_t nativeStackPointer() {
+  return reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+}
+
+inline bool hasNativeRoom() { return nativeStackPointer() >= requestTable->run.nativeStackFloor; }
+
+// An interpreter that compiled code starts keeps the native frames above it, so it gets only half.
+inline bool hasRoomToNest() { return nativeStackPointer() >= requestTable->run.nestingFloor; }
+
+}  // namespace tusk::runtime

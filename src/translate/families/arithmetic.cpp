@@ -1,0 +1,193 @@
+
+#include "translate/driver/control_flow.h"
+#include "translate/families/families.h"
+#include "translate/families/numbers.h"
+#include "translate/families/strings.h"
+#include "translate/families/truth.h"
+
+namespace tusk::translate {
+namespace {
+
+void computeOnDoubles(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
+                      const Finish& finish) {
+  constexpr Op kOps[] = {Op::FAdd, Op::FSub, Op::FMul, Op::FDiv};
+  Builder& b = env.b;
+  Instr* right = toDouble(env, rhs);
+  if (opcode == ZEND_DIV) {
+    env.require(b.compareDoubles(Cond::Ne, right, b.unit().constantDouble(0)), ExitReason::Miss,
+                true);
+  }
+  finish(makeValue(b, types::Double, b.emit(kOps[opcode - ZEND_ADD], {toDouble(env, lhs), right})));
+}
+
+// Whether the opline's own result has been seen to have this type.
+bool hasYielded(const Env& env, Type type) {
+  return env.op->opcode <= ZEND_DIV && env.profile->element.content().mayBe(type);
+}
+
+void finishAsLongOrDouble(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
+                          Instr* staysLong, Op operation, const Finish& finish) {
+  Path inexact = env.split(staysLong, 0.5, true);
+  if (env.b.reachable()) finish(makeLong(env, env.b.emit(operation, {lhs.payload, rhs.payload})));
+  goToNext(env);
+  env.resume(std::move(inexact));
+  if (env.b.reachable()) computeOnDoubles(env, opcode, lhs, rhs, finish);
+}
+
+// Zero throws, and -1 can overflow.
+void requireOrdinaryDivisor(Env& env, Instr* divisor) {
+  env.require(env.b.compare(Cond::Above, env.b.add(divisor, 1), 1));
+}
+
+void computeOnLongs(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs,
+                    const Finish& finish) {
+  Builder& b = env.b;
+  const auto plain = [&](Op op) { finish(makeLong(env, b.emit(op, {lhs.payload, rhs.payload}))); };
+  const auto overflowing = [&](Op op, Op overflows) {
+    if (!hasYielded(env, types::Double)) {
+      return finish(makeLong(env, env.checked(op, lhs.payload, rhs.payload)));
+    }
+    Instr* fits = b.isZero(b.emit(overflows, {lhs.payload, rhs.payload}));
+    finishAsLongOrDouble(env, opcode, lhs, rhs, fits, op, finish);
+  };
+  switch (opcode) {
+    case ZEND_ADD:
+      return overflowing(Op::Add, Op::AddOverflows);
+    case ZEND_SUB:
+      return overflowing(Op::Sub, Op::SubOverflows);
+    case ZEND_MUL:
+      return overflowing(Op::Mul, Op::MulOverflows);
+    case ZEND_DIV:
+      requireOrdinaryDivisor(env, rhs.payload);
+      return finishAsLongOrDouble(env, opcode, lhs, rhs,
+                                  b.isZero(b.emit(Op::Mod, {lhs.payload, rhs.payload})), Op::Div,
+                                  finish);
+    case ZEND_MOD:
+      requireOrdinaryDivisor(env, rhs.payload);
+      return plain(Op::Mod);
+    case ZEND_SL:
+    case ZEND_SR:
+      env.require(b.compare(Cond::Below, rhs.payload, 64), ExitReason::Miss, true);
+      return plain(opcode == ZEND_SL ? Op::Shl : Op::Sar);
+    default:
+      return plain(opcode == ZEND_BW_OR ? Op::Or : opcode == ZEND_BW_AND ? Op::And : Op::Xor);
+  }
+}
+
+// Leaves doubles that are out of range, which wrap or warn, to the interpreter.
+Instr* truncate(Env& env, const Value& number) {
+  if (number.type.is(types::Long)) return number.payload;
+  Instr* truncated = env.b.emit(Op::DoubleToInt, {number.payload});
+  env.require(env.b.compare(Cond::Ne, truncated, INT64_MIN), ExitReason::Miss, true);
+  return truncated;
+}
+
+}  // namespace
+
+Instr* toDouble(Env& env, const Value& number) {
+  return number.type.is(types::Double) ? number.payload
+                                       : env.b.emit(Op::IntToDouble, {number.payload});
+}
+
+Value requireNotNan(Env& env, Instr* result) {
+  env.require(env.b.compareDoubles(Cond::Eq, result, result), ExitReason::Miss, true);
+  return makeValue(env.b, types::Double, result);
+}
+
+bool canCompute(uint8_t opcode, Type lhs, Type rhs) {
+  if (opcode < ZEND_ADD || opcode > ZEND_BW_XOR || opcode == ZEND_CONCAT) return false;
+  const Type operands = opcode <= ZEND_DIV ? types::Number : types::Long;
+  return lhs.mayBe(operands) && rhs.mayBe(operands);
+}
+
+void computeBinary(Env& env, uint8_t opcode, const Input& lhs, const Input& rhs,
+                   const Finish& finish) {
+  const Type operands = opcode <= ZEND_DIV ? types::Number : types::Long;
+  const auto kindsOf = [&](const Input& input) {
+    return input.expected.mayBe(operands) ? input.expected & operands : types::Long;
+  };
+  forEachKind(env, lhs.value, kindsOf(lhs), lhs.expected, [&](const Value& left) {
+    forEachKind(env, rhs.value, kindsOf(rhs), rhs.expected, [&](const Value& right) {
+      const bool longs = left.type.is(types::Long) && right.type.is(types::Long);
+      (longs ? computeOnLongs : computeOnDoubles)(env, opcode, left, right, finish);
+    });
+  });
+}
+
+bool translateBinary(Env& env) {
+  const zend_op& op = *env.op;
+  if (!canCompute(op.opcode, expectedOf(env, zend::op1(op), env.profile->op1),
+                  expectedOf(env, zend::op2(op), env.profile->op2))) {
+    return false;
+  }
+  const Input lhs = read(env, zend::op1(op), env.profile->op1);
+  const Input rhs = read(env, zend::op2(op), env.profile->op2);
+  computeBinary(env, op.opcode, lhs, rhs, [&](const Value& result) {
+    finishWith(env, result, {discardScalar(env, lhs), discardScalar(env, rhs)});
+  });
+  return true;
+}
+
+bool translatePower(Env& env) {
+  Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const Type bases = expectedOf(env, zend::op1(op), env.profile->op1);
+  const Type exponents = expectedOf(env, zend::op2(op), env.profile->op2);
+  const zval* literal = zend::op2(op).literal;
+  const bool squares = literal != nullptr && Z_TYPE_P(literal) == IS_LONG && Z_LVAL_P(literal) == 2;
+  const bool onLongs = bases.is(types::Long) && exponents.is(types::Long);
+  if (!bases.isSingle() || !exponents.isSingle() || !(bases | exponents).is(types::Number) ||
+      (onLongs && !squares))
+    return false;
+  const Input base = readAs(env, zend::op1(op), env.profile->op1, bases);
+  const Input exponent = readAs(env, zend::op2(op), env.profile->op2, exponents);
+  Value result;
+  if (onLongs) {
+    result = makeLong(env, env.checked(Op::Mul, base.value.payload, base.value.payload));
+  } else {
+    Instr* left = toDouble(env, base.value);
+    // 8.5 deprecates negative powers of zero.
+    if (!squares)
+      env.require(b.compareDoubles(Cond::Ne, left, b.unit().constantDouble(0)), ExitReason::Miss,
+                  true);
+    result = requireNotNan(env, env.call(helper::power, {left, toDouble(env, exponent.value)}));
+  }
+  finishWith(env, result, {discardScalar(env, base), discardScalar(env, exponent)});
+  return true;
+}
+
+bool translateBitwiseNot(Env& env) {
+  if (!expectedOf(env, zend::op1(*env.op), env.profile->op1).mayBe(types::Long)) return false;
+  const Input input = readAs(env, zend::op1(*env.op), env.profile->op1, types::Long);
+  finishWith(env, makeLong(env, env.b.emit(Op::Xor, input.value.payload, -1)),
+             {discard(env, input)});
+  return true;
+}
+
+bool translateCast(Env& env) {
+  const Operand operand = zend::op1(*env.op);
+  const Type expected = expectedOf(env, operand, env.profile->op1);
+  const uint32_t code = env.op->extended_value;
+  const Type target = code <= IS_OBJECT ? Type::ofCode(static_cast<int>(code)) : types::Bool;
+  if (target.is(types::Number) && expected.is(types::Number)) {
+    const Input input = read(env, operand, env.profile->op1);
+    forEachKind(
+        env, input.value, input.expected & types::Number, input.expected, [&](const Value& number) {
+          Instr* converted = target.is(types::Long) ? truncate(env, number) : toDouble(env, number);
+          finishWith(env, makeValue(env.b, target, converted), {discardScalar(env, input)});
+        });
+  } else if (target.is(types::Long) && expected.is(types::Bool)) {
+    const Input input = readAs(env, operand, env.profile->op1, types::Bool);
+    finishWith(env, makeLong(env, hasType(env.b, input.value, types::True)),
+               {discardScalar(env, input)});
+  } else if (target.is(types::String) && canBeString(expected)) {
+    env.setResult(takeAsString(env, readForString(env, operand, env.profile->op1)));
+  } else if (target.is(types::Array | types::Object) && expected.mayBe(target)) {
+    env.setResult(take(env, readAs(env, operand, env.profile->op1, target)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace tusk::translate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "translate/state/operands.h"
+
+namespace tusk::translate {
+
+Instr* isPacked(Env& env, Instr* array);
+Instr* elementCount(Env& env, const Value& array);
+// For a packed array without a hole at its end.
+void setCounts(Env& env, Instr* array, Instr* used, Instr* elements);
+
+// Whether this string, if any, can be looked up as it is.
+bool isName(const zend_string* string);
+// Whether findElement() has found one.
+Instr* holdsElement(Env& env, Instr* element);
+
+// Whether keys of these kinds are worth a translation.
+inline bool canBeKey(Type expected) { return expected.mayBe(types::Long | types::String); }
+Input readKey(Env& env, Operand operand, Seen seen);
+
+enum class Missing : uint8_t {
+  Unexpected,  // A missing element may fail a guard at once.
+  Expected,
+};
+
+// The address of the element, which holds Undef if there is none. `kinds` tells packed from hash.
+Instr* findElement(Env& env, Instr* array, Seen kinds, const Value& key, Missing missing);
+
+}  // namespace tusk::translate

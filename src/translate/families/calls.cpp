@@ -1,0 +1,218 @@
+#include <algorithm>
+
+#include "runtime/calls.h"
+#include "runtime/iterators.h"
+#include "runtime/lookups.h"
+#include "translate/driver/control_flow.h"
+#include "translate/driver/inlining.h"
+#include "translate/families/builtins.h"
+#include "translate/families/callees.h"
+#include "translate/families/families.h"
+#include "translate/state/frames.h"
+#include "translate/state/lookups.h"
+
+namespace tusk::translate {
+namespace {
+
+// A callee that takes less than this share of a call's executions is not tested for.
+constexpr double kPredictedShare = 0.12;
+
+Instr* resultAddress(Env& env) {
+  const Operand result = zend::resultOf(*env.op);
+  return result.isSlot() ? env.b.add(env.frame().address, result.offset) : env.b.constant(0);
+}
+
+// A declared type says nothing: the value may have changed since it was checked, and a built-in's
+// is not checked at all. One of those may also hand out a reference that its container holds.
+Type resultTypeOf(const Frame& callee) {
+  const zend_function* function = callee.signature;
+  const bool isByValue =
+      !callee.external &&
+      (function == nullptr || (function->type == ZEND_USER_FUNCTION &&
+                               (function->common.fn_flags & ZEND_ACC_RETURN_REFERENCE) == 0));
+  return isByValue ? types::Plain : types::Stored;
+}
+
+void replaceFrame(Env& env, const Frame& frame) {
+  env.state.stack.back().frame = &env.frames.emplace_back(frame);
+}
+
+// The helper makes the call, pops its frame, and leaves the result in memory.
+void callThroughHelper(Env& env, zif_handler builtin = nullptr) {
+  const Frame& callee = *env.state.stack.back().frame;
+  Instr* stopped =
+      builtin == nullptr
+          ? env.call(helper::runCall, {callee.address, resultAddress(env)})
+          : env.call(helper::runBuiltin, {callee.address, resultAddress(env),
+                                          env.b.pointer(reinterpret_cast<const void*>(builtin))});
+  // The helper stops for that too.
+  env.state.mayBeExposed = false;
+  env.b.guard(env.b.isZero(stopped), env.emptyState(ExitKind::AfterCall), true);
+  popFrameAfterEngine(env);
+  env.state.storedCurrent = env.frame().address;
+  if (callee.signature == nullptr || callee.signature->type != ZEND_INTERNAL_FUNCTION)
+    env.state.forgetLoadedValues();
+  if (const Operand result = zend::resultOf(*env.op); result.isSlot()) {
+    env.state.drop(env.activation->depth, result.offset);
+    env.state.slot(env.activation->depth, result.offset, resultTypeOf(callee));
+  }
+}
+
+void callUnknown(Env& env) {
+  Builder& b = env.b;
+  const Frame& callee = *env.state.stack.back().frame;
+  if (callee.external) {
+    Instr* func = b.load(callee.address, field::kFrameFunc);
+    Instr* flags = b.load(func, field::kFunctionFlags);
+    env.exitUnless(b.compare(Cond::NoBits, flags, zend::kWarnsOnCall), ExitReason::Planned);
+  }
+  callThroughHelper(env);
+}
+
+void clearMissingParameters(Env& env, const Frame& callee) {
+  const zend_op_array& code = callee.signature->op_array;
+  const uint32_t end = code.num_args + ((code.fn_flags & ZEND_ACC_VARIADIC) != 0 ? 1 : 0);
+  for (uint32_t parameter = std::min(callee.passed, code.num_args); parameter < end; ++parameter) {
+    env.state.set(env.b, env.state.stack.size() - 1, zend::slotOffset(parameter),
+                  makeValue(env.b, types::Undef));
+  }
+}
+
+// Arguments past the declared parameters go behind the callee's temporaries.
+void moveExtraArguments(Env& env, Frame& callee) {
+  const zend_op_array& code = callee.signature->op_array;
+  const uint32_t depth = env.state.stack.size() - 1;
+  for (uint32_t number = callee.passed; number-- > code.num_args;) {
+    Slot& slot = env.state.slot(depth, zend::slotOffset(number), types::Stored);
+    env.state.load(env.b, slot);
+    const Value value = slot.value;
+    const uint32_t place = zend::slotOffset(number - code.num_args + code.last_var + code.T);
+    env.state.drop(depth, zend::slotOffset(number));
+    env.state.drop(depth, place);
+    env.state.set(env.b, depth, place, value);
+    if (value.mayBeCounted())
+      callee.callInfo = env.b.emit(Op::Or, callee.callInfo, ZEND_CALL_FREE_EXTRA_ARGS);
+  }
+}
+
+Instr* loadEntry(Env& env, const Frame& callee) {
+  Builder& b = env.b;
+  Instr* record = callee.signature != nullptr ? b.pointer(profile::recordOf(*callee.signature))
+                                              : loadRecord(env, callee.func);
+  return b.load(record, field::kNativeEntry);
+}
+
+void callCompiled(Env& env) {
+  Builder& b = env.b;
+  const Frame& callee = *env.state.stack.back().frame;
+  env.state.stack.back().phase = StackEntry::Phase::Called;
+  env.state.flush(b, VmState::Audience::Callee);
+  if (callee.signature == nullptr) {
+    Builder::Label complete;
+    Instr* declared = b.load(callee.func, field::kFunctionParameters);
+    ir::Block* missing =
+        b.branch(b.compare(Cond::Eq, declared, callee.passed, Width::Bits32), ir::kAlmostAlways);
+    b.jump(complete);
+    b.setBlock(missing);
+    env.call(helper::clearMissingParameters, {callee.address});
+    b.jump(complete);
+    b.bind(complete);
+  }
+  Instr* call = b.emit(Op::CallPhp, {loadEntry(env, callee), callee.address});
+  const Value returned = makePair(b, call, types::Any);
+  b.guard(b.compare(Cond::Ge, returned.tag, int64_t{0}, Width::Bits32),
+          env.emptyState(ExitKind::AfterCall));
+
+  env.state.pop();
+  env.state.forgetLoadedValues();
+  env.forgetWhatChanges(*call);
+  env.state.storedTop = env.state.storedCurrent = nullptr;
+  restoreCurrentFrame(env);
+  env.setResult(narrow(b, returned, resultTypeOf(callee)));
+  Value owned = ownedBy(env, callee);
+  if (callee.owns == Frame::Owns::Closure) {
+    // If the interpreter has finished the call, it has released the closure and cleared this flag.
+    Instr* info = b.load(callee.address, field::kFrameInfo);
+    owned.tag = b.emit(Op::Select, {b.compare(Cond::AnyBits, info, ZEND_CALL_CLOSURE), owned.tag,
+                                    b.constant(IS_NULL)});
+  }
+  env.release({{owned, ir::RootCheck::Direct}});
+}
+
+void callKnown(Env& env, double share) {
+  const Frame& callee = *env.state.stack.back().frame;
+  const zend_function& function = *callee.signature;
+  if (function.type == ZEND_INTERNAL_FUNCTION) {
+    if (callWithoutFrame(env)) return;
+    env.state.stack.back().phase = StackEntry::Phase::Called;
+    const bool sends = function.common.scope == zend_ce_generator && callee.passed == 1 &&
+                       zend::view(function.common.function_name) == "send";
+    return callThroughHelper(env,
+                             sends ? runtime::sendToGenerator : function.internal_function.handler);
+  }
+  if (profile::recordOf(function) == nullptr ||
+      (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0) {
+    return callUnknown(env);
+  }
+  const bool hasExtras = callee.passed > function.common.num_args;
+  const bool inlines = !hasExtras && shouldInline(env, callee, share);
+  if (!inlines) requireNativeRoom(env);
+  Frame called = callee;
+  called.returnValue = resultAddress(env);
+  if (hasExtras) moveExtraArguments(env, called);
+  replaceFrame(env, called);
+  clearMissingParameters(env, called);
+  inlines ? inlineCall(env) : callCompiled(env);
+}
+
+// Tests for the callees that are worth inlining, the most frequent first.
+void callPredicted(Env& env) {
+  const profile::Targets& seen = env.profile->targetsOrNone();
+  std::vector<profile::Targets::Entry> entries{seen.known().begin(), seen.known().end()};
+  std::ranges::stable_sort(entries, std::greater{}, &profile::Targets::Entry::count);
+  double all = seen.others;
+  for (const profile::Targets::Entry& entry : entries) all += entry.count;
+  double left = all;
+  for (const profile::Targets::Entry& entry : entries) {
+    const std::optional<profile::Callee> callee = usableCallee(env, entry.target);
+    if (!callee || callee->record == nullptr || entry.count < kPredictedShare * all) continue;
+    const Frame known = withCallee(env, *env.state.stack.back().frame, *callee);
+    if (runtime::isPlainCallee(known.signature, known.passed) == 0 ||
+        !shouldInline(env, known, entry.count / left))
+      continue;
+    env.report.inlining.pop_back();
+    Path other = env.split(isCallee(env, *env.state.stack.back().frame, *callee),
+                           std::clamp(entry.count / left, 0.01, 0.99));
+    left = std::max(left - entry.count, 1.0);
+    replaceFrame(env, known);
+    resizeInnermostFrame(env);
+    const profile::OplineSnapshot& profile = *env.profile;
+    if (env.b.reachable()) callKnown(env, 1);
+    goToNext(env);
+    env.resume(std::move(other));
+    env.profile = &profile;
+    if (!env.b.reachable()) return;
+  }
+  requireNativeRoom(env);
+  Frame called = *env.state.stack.back().frame;
+  called.returnValue = resultAddress(env);
+  replaceFrame(env, called);
+  callCompiled(env);
+}
+
+}  // namespace
+
+bool translateCall(Env& env) {
+  StackEntry& entry = env.state.stack.back();
+  entry.sendsByReference = false;
+  if (entry.frame->external) {
+    callUnknown(env);
+  } else if (entry.frame->signature != nullptr) {
+    callKnown(env, 1);
+  } else {
+    callPredicted(env);
+  }
+  return true;
+}
+
+}  // namespace tusk::translate

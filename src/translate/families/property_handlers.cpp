@@ -1,0 +1,74 @@
+#include "runtime/property_handlers.h"
+
+#include "translate/driver/control_flow.h"
+#include "translate/families/families.h"
+#include "translate/state/frames.h"
+#include "translate/state/lookups.h"
+#include "translate/state/operands.h"
+
+namespace tusk::translate {
+namespace {
+
+struct Operands {
+  Input object;
+  Input name;
+};
+
+std::optional<Operands> readOperands(Env& env) {
+  const Operand object = zend::op1(*env.op);
+  const Operand name = zend::op2(*env.op);
+  const profile::OplineSnapshot& seen = *env.profile;
+  if (object.isConstant() || seen.op1.indirect() ||
+      !expectedOf(env, name, seen.op2).mayBe(types::String) ||
+      (object.isSlot() && !expectedOf(env, object, seen.op1).mayBe(types::Object))) {
+    return std::nullopt;
+  }
+  Operands access;
+  access.object = object.isSlot() ? readAs(env, object, seen.op1, types::Object)
+                                  : Input{object, thisValue(env), {}, {}};
+  access.name = readAs(env, name, seen.op2, types::String);
+  return access;
+}
+
+// Only a literal name has a slot in the run-time cache.
+Instr* cacheOffset(Env& env, uint32_t flags) {
+  return env.b.constant(env.op->op2_type == IS_CONST ? env.op->extended_value & ~flags
+                                                     : runtime::kNoCacheSlot);
+}
+
+}  // namespace
+
+bool translateFetchThroughHandler(Env& env) {
+  const std::optional<Operands> access = readOperands(env);
+  if (!access) return false;
+  // The engine runs a get hook as it runs a method, without the native stack or a count of $this.
+  if (zend::kHasPropertyHooks && env.op->opcode != ZEND_FETCH_OBJ_IS &&
+      env.op->op2_type == IS_CONST)
+    env.requireUsually(
+        env.b.isZero(env.b.load(classOf(env, access->object.value), field::kClassHookCount)));
+  const Helper& reader =
+      env.op->opcode == ZEND_FETCH_OBJ_IS ? helper::peekProperty : helper::readProperty;
+  Instr* call = env.call(reader, {access->object.value.payload, access->name.value.payload,
+                                  cacheOffset(env, ZEND_FETCH_REF)});
+  const Value result = makePair(env.b, call, types::Plain);
+  const Drop drops[] = {discard(env, access->name), discard(env, access->object)};
+  env.setResult(result);
+  env.release(drops, true);
+  return true;
+}
+
+bool translateIssetThroughHandler(Env& env) {
+  const std::optional<Operands> access = readOperands(env);
+  if (!access) return false;
+  const uint32_t asksIfEmpty = env.op->extended_value & ZEND_ISEMPTY;
+  Instr* answer =
+      env.call(helper::testProperty, {access->object.value.payload, access->name.value.payload,
+                                      cacheOffset(env, ZEND_ISEMPTY), env.b.constant(asksIfEmpty)});
+  const Drop drops[] = {discard(env, access->name), discard(env, access->object)};
+  if (!zend::isSmartBranch(*env.op)) env.setResult(makeValue(env.b, types::False));
+  env.release(drops, true);
+  finishTest(env, env.b.isNotZero(answer));
+  return true;
+}
+
+}  // namespace tusk::translate
