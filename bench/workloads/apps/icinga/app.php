@@ -17,6 +17,8 @@ return [
     'volatile' => [
         // Tokens, and the random ids of windows, elements and announcements.
         '/CSRFToken" value="\K[^"]+/', '/-\K[a-z]{12}\b/', '/\bid=\K[0-9a-f]{13}\b/',
+        // It is sent when a file's time has changed, to the second.
+        '/^Set-Cookie: icingaweb2-announcements.*\n/m',
         // When a group was made or joined.
         '/<td>\K20(?!21)[\d: -]{17}/',
     ],
