@@ -100,7 +100,12 @@ inline FunctionRecord* recordOf(const zend_function& function) {
 inline Site* FunctionRecord::hookedSiteAt(uint32_t opline) const {
   const std::span<Site> all = const_cast<FunctionRecord*>(this)->sites();
   if (all[0].hooked && all[0].opline == opline) return &all[0];
-  const auto found = std::ranges::lower_bound(all.subspan(1), opline, {}, &Site::opline);
+  // Most functions have so few that a search costs more than a walk.
+  constexpr size_t kWalkedSites = 8;
+  auto found = all.begin() + 1;
+  if (all.size() > kWalkedSites)
+    found = std::ranges::lower_bound(all.subspan(1), opline, {}, &Site::opline);
+  while (found != all.end() && found->opline < opline) ++found;
   return found != all.end() && found->opline == opline ? &*found : nullptr;
 }
 

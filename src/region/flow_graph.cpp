@@ -28,19 +28,9 @@ void SlotSet::add(uint32_t slot) {
   words_[slot / 64] |= uint64_t{1} << (slot % 64);
 }
 
-void SlotSet::remove(uint32_t slot) {
-  if (contains(slot)) words_[slot / 64] ^= uint64_t{1} << (slot % 64);
-}
-
-bool SlotSet::addAll(const SlotSet& other, const SlotSet& except) {
+void SlotSet::addAll(const SlotSet& other) {
   if (other.words_.size() > words_.size()) words_.resize(other.words_.size());
-  bool grew = false;
-  for (size_t i = 0; i < other.words_.size(); ++i) {
-    const uint64_t added = other.words_[i] & ~(i < except.words_.size() ? except.words_[i] : 0);
-    grew |= (added & ~words_[i]) != 0;
-    words_[i] |= added;
-  }
-  return grew;
+  for (size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
 }
 
 FlowGraph::FlowGraph(const zend_op_array& code) {
@@ -171,32 +161,16 @@ void FlowGraph::place(const std::vector<std::vector<uint32_t>>& members, uint32_
 }
 
 void FlowGraph::findSlotUses(const zend_op_array& code) {
-  const auto localCount = static_cast<uint32_t>(code.last_var);
-  std::vector<SlotSet> overwritten(blocks.size());
-  for (const uint32_t number : order) {
-    BasicBlock& block = blocks[number];
-    const auto end = static_cast<uint32_t>(zend::nextOf(code.opcodes[block.last]) - code.opcodes);
-    for (uint32_t index = end; index-- > block.first;) {
-      const zend_op& op = code.opcodes[index];
-      if (block.loop != kNone && zend::beginsCall(op)) loops[block.loop].makesCalls = true;
-      forEachSlot(op, [&](uint32_t slot, bool mayWrite) {
-        if (slot < localCount) block.liveLocals.add(slot);
-        if (block.loop == kNone) return;
-        loops[block.loop].used.add(slot);
-        if (mayWrite) loops[block.loop].written.add(slot);
+  for (const BasicBlock& block : blocks) {
+    if (block.loop == kNone) continue;
+    Loop& loop = loops[block.loop];
+    for (const zend_op* op = code.opcodes + block.first;
+         op < zend::nextOf(code.opcodes[block.last]); ++op) {
+      loop.makesCalls |= zend::beginsCall(*op);
+      forEachSlot(*op, [&](uint32_t slot, bool mayWrite) {
+        loop.used.add(slot);
+        if (mayWrite) loop.written.add(slot);
       });
-      const zend::Operand target = op.opcode == ZEND_ASSIGN ? zend::op1(op) : zend::resultOf(op);
-      const auto isTarget = [&](zend::Operand operand) {
-        return operand.isLocal() && operand.offset == target.offset;
-      };
-      const bool readsTarget =
-          isTarget(zend::op2(op)) || (op.opcode != ZEND_ASSIGN && isTarget(zend::op1(op)));
-      const bool overwrites = op.opcode == ZEND_ASSIGN || op.opcode == ZEND_QM_ASSIGN ||
-                              op.opcode <= ZEND_IS_SMALLER_OR_EQUAL;
-      if (overwrites && target.isLocal() && !readsTarget) {
-        block.liveLocals.remove(zend::slotNumber(target.offset));
-        overwritten[number].add(zend::slotNumber(target.offset));
-      }
     }
   }
   for (const Loop& loop : loops) {
@@ -204,14 +178,6 @@ void FlowGraph::findSlotUses(const zend_op_array& code) {
     loops[loop.parent].makesCalls |= loop.makesCalls;
     loops[loop.parent].used.addAll(loop.used);
     loops[loop.parent].written.addAll(loop.written);
-  }
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (const uint32_t number : order | std::views::reverse) {
-      for (const uint32_t successor : blocks[number].successors) {
-        grew |= blocks[number].liveLocals.addAll(blocks[successor].liveLocals, overwritten[number]);
-      }
-    }
   }
 }
 

@@ -11,12 +11,10 @@ namespace tusk::region {
 class SlotSet {
  public:
   void add(uint32_t slot);
-  void remove(uint32_t slot);
   bool contains(uint32_t slot) const {
     return slot / 64 < words_.size() && (words_[slot / 64] >> (slot % 64) & 1) != 0;
   }
-  // Adds what `other` has and `except` has not. Returns whether that was anything new.
-  bool addAll(const SlotSet& other, const SlotSet& except = {});
+  void addAll(const SlotSet& other);
 
  private:
   std::vector<uint64_t> words_;
@@ -31,7 +29,6 @@ struct BasicBlock {
   uint32_t order = kNone;
   std::vector<uint32_t> successors;
   std::vector<uint32_t> predecessors;
-  SlotSet liveLocals;  // Those whose values, at the block's start, may yet be read.
 };
 
 struct Loop {

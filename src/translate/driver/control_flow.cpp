@@ -169,7 +169,10 @@ double jumpProbability(const Env& env) {
   const auto hasOneWayIn = [&](const zend_op* target) {
     return graph.blocks[graph.blockAt(env.activation->indexOf(*target))].predecessors.size() == 1;
   };
-  if (hasOneWayIn(zend::nextOf(*env.op))) return 1 - fallen;
+  // The recorder stops at each opline when that has run often enough, so the two need not add up
+  // to 1.
+  if (hasOneWayIn(zend::nextOf(*env.op)))
+    return hasOneWayIn(zend::jumpTargetOf(*env.op)) ? taken / (taken + fallen) : 1 - fallen;
   return hasOneWayIn(zend::jumpTargetOf(*env.op)) || taken < fallen ? taken : 1 - fallen;
 }
 

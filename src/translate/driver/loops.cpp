@@ -82,9 +82,7 @@ std::map<uint32_t, Type> guardLocals(Env& env, const LoopView& view) {
     if (seen.isEmpty()) continue;
     Type type = widen(known.mayBe(seen) ? known & seen : known);
     if (varies(env, view, slot)) {
-      const bool live = view.header.liveLocals.contains(local);
       type = widen(Type{(known.mayBe(seen) ? known & seen : known).bits()} | later);
-      if (!live && type.is(types::Uncounted)) type = types::Uncounted;
       varying[offset] = type;
     } else if (!type.isSingle()) {
       continue;
@@ -102,11 +100,11 @@ bool shouldPeel(Env& env, uint32_t loop) {
       view.trips < 3) {
     return false;
   }
-  // A number that changes its type in the first iteration would otherwise be tested in all.
+  // A number that gets its type in the first iteration would otherwise be tested, or stored, in
+  // all.
   for (uint32_t local = 0; local < profiledLocals(env, view); ++local) {
     const Type later = view.seen->onBackEdge[local].outer();
-    if (view.header.liveLocals.contains(local) && view.loop.used.contains(local) &&
-        later.isSingle() && later.is(types::Number) &&
+    if (view.loop.used.contains(local) && later.isSingle() && later.is(types::Number) &&
         !view.seen->onEntry[local].outer().is(later)) {
       return true;
     }

@@ -61,7 +61,8 @@ void VmState::load(Builder& b, Slot& slot) const {
 void VmState::set(Builder& b, uint32_t depth, uint32_t offset, const Value& value) {
   const bool local = zend::slotNumber(offset) < stack[depth].frame->locals;
   Slot& target = slot(depth, offset, local ? types::Stored : Type{});
-  target.stale = target.inMemory();
+  // A temporary is dead before it is set, and nothing keeps what a dead slot holds.
+  target.stale = local ? target.inMemory() : Type{};
   target.value = value;
   target.payloadDirty = !value.type.is(types::TagOnly);
   target.tagDirty = tagOf(value.type) < 0 || tagOf(value.type) != tagOf(target.stale);
