@@ -24,18 +24,18 @@ final class Engine
     public function __construct(
         private readonly array $command,
         private readonly string $prefix,
-        private readonly int $requests,
         private readonly int $memoryCapMegabytes,
         private readonly array $environment = [],
     ) {
     }
 
     /** The outcome holds the output of all requests. */
-    public function run(string $file, float $seconds): Outcome
+    public function run(string $file, int $requests, float $seconds): Outcome
     {
         $this->process ??= $this->start();
-        for ($output = '', $left = $this->requests; $left > 0; $left--) {
-            $response = (new Exchange("$this->prefix.sock", new Request($file)))->response($seconds);
+        for ($output = '', $number = 0; $number < $requests; $number++) {
+            $request = new Request($file, "/?request=$number");
+            $response = (new Exchange("$this->prefix.sock", $request))->response($seconds);
             $output .= $response->body;
             if (!$response->complete) {
                 $outcome = $response->timedOut

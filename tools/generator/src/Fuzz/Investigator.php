@@ -13,6 +13,7 @@ final class Investigator
     private const REFERENCE_SECONDS = 0.5;
     private const HANG_SECONDS = 2.0;
     private const RUNS_PER_REFERENCE_PROCESS = 200;
+    private const BROKEN = '/^(Parse error|ParseError|Fatal error: (?!Uncaught))/m';
 
     private int $runs = 0;
     private string $explanation = '';
@@ -27,7 +28,7 @@ final class Investigator
         $configuration = $comparison->configuration;
         $this->explanation = $failure->explanation;
         $file = $this->save("$failure->name.php", $failure->code);
-        $lines = ["program: $file"];
+        $lines = ["program: $file (" . trim(strstr(strtok($failure->code, "\n"), '//') ?: '', '/ ') . ')'];
         if (!$this->failsAlone($failure->code, $failure->fault, $comparison, $this->options->timeoutSeconds)) {
             $lines[] = 'It did not fail again in a process of its own. Repeat its batch:';
             $lines[] = "tools/generator/fuzz {$configuration->flags()} $batchStart-$failure->name";
@@ -37,9 +38,10 @@ final class Investigator
                 $file = $this->save("$failure->name.reduced.php", $code);
                 $lines[] = "reduced: $file (" . substr_count($code, "\n") . ' lines)';
             }
-            $arguments = ['-q', ...$configuration->requests > 1 ? ["-T$configuration->requests"] : [], $file];
+            $requests = $comparison->requestsOf($failure->code);
+            $arguments = ['-q', ...$requests > 1 ? ["-T$requests"] : [], $file];
             $lines[] = 'expected from: ' . Process::shellLine([...$configuration->referenceCommand(), ...$arguments]);
-            $lines[] = 'actual from:   ' . Process::shellLine([...$configuration->subjectCommand(), ...$arguments]);
+            $lines[] = 'actual from:   ' . Process::shellLine([...$configuration->subjectCommand($file), ...$arguments]);
         }
         return "FAIL $failure->name ({$configuration->name()}): {$failure->fault->value}\n"
             . preg_replace('/^/m', '    ', implode("\n", [$this->explanation, ...$lines])) . "\n";
@@ -58,14 +60,15 @@ final class Investigator
             $comparison->reference->stop();
         }
         $file = $comparison->write($code);
-        $expected = $comparison->reference->run($file, $seconds ?? self::REFERENCE_SECONDS);
-        // Where memory runs out is an allowed difference.
-        if ($expected->fault !== null || preg_match('/^(Parse error|Fatal error: (?!Uncaught))/m', $expected->output)) {
+        $requests = $comparison->requestsOf($code);
+        $expected = $comparison->reference->run($file, $requests, $seconds ?? self::REFERENCE_SECONDS);
+        // Where memory runs out is an allowed difference. A program that means to bail out does not display it.
+        if ($expected->fault !== null || preg_match(self::BROKEN, $expected->output)) {
             return false;
         }
-        $actual = $comparison->subject->run($file, $seconds ?? self::HANG_SECONDS);
+        $actual = $comparison->subject->run($file, $requests, $seconds ?? self::HANG_SECONDS);
         $comparison->subject->stop();
-        if ($actual->faultAgainst($expected) !== $fault) {
+        if ($actual->faultAgainst($expected) !== $fault || $comparison->doubtAbout($file, $expected, $actual)) {
             return false;
         }
         $this->explanation = $actual->explainAgainst($expected);

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Generator\Fuzz;
 
+use Tusk\Generator\Grammar\Grammar;
 use Tusk\Generator\Program\Shape;
 use Tusk\Paths\Paths;
 
@@ -17,7 +18,8 @@ final class Options
           --php VERSION       only this PHP (every one in the build directory)
           --opcache on|off    only with, or only without, opcache
           --mode NAME         only this mode: %s
-          --shape NAME        only programs of this shape: routines, top-level or large
+          --shape NAME        only programs of this shape: routines, top-level, large or site
+          --theme NAME        only programs with this theme: %s
           --ini NAME=VALUE    a further setting for the side under test; may be repeated
           --under COMMAND     words to put before the PHP under test, such as valgrind and its options
           --subject NAME      tusk, tracing-jit (PHP's own) or interpreter (checks the generator)
@@ -28,6 +30,8 @@ final class Options
           --build DIRECTORY   holds VERSION/php, VERSION/php-cgi and VERSION/tusk.so (TUSK_BUILD, or build)
           --output DIRECTORY  receives failing programs (build/fuzz)
         TEXT;
+    /** Valgrind and the sanitizers change where memory and the stack run out. */
+    private const THEMES_OF_LIMITS = ['bailouts', 'stack'];
 
     public readonly int $firstSeed;
     public readonly int $lastSeed;
@@ -39,6 +43,8 @@ final class Options
     public readonly array $opcache;
     /** @var non-empty-list<string> */
     public readonly array $modes;
+    /** @var non-empty-list<string> */
+    public readonly array $themes;
     /** @var list<string> */
     public readonly array $ini;
     /** @var list<string> */
@@ -76,15 +82,19 @@ final class Options
         $this->subject = Subject::from($this->narrow('--subject', array_column(Subject::cases(), 'value'))[0]);
         $opcache = $this->narrow('--opcache', $this->subject === Subject::TracingJit ? ['on'] : ['on', 'off']);
         $this->opcache = array_map(static fn (string $each): bool => $each === 'on', $opcache);
-        $this->modes = $this->narrow('--mode', array_keys(Configuration::MODES));
+        $modes = $this->narrow('--mode', self::modeNames());
+        $this->modes = count($modes) === 1 ? $modes : array_keys(Configuration::MODES);
+        $isForSites = $modes === [Configuration::DEFAULTS];
         $shapes = $this->narrow('--shape', array_column(Shape::cases(), 'value'));
-        $this->shape = count($shapes) === 1 ? Shape::from($shapes[0]) : null;
+        $this->shape = count($shapes) === 1 ? Shape::from($shapes[0]) : ($isForSites ? Shape::Site : null);
         $this->jobs = max(1, $this->number('--jobs', 2));
         $this->maxFailures = max(1, $this->number('--max-failures', 3));
         $this->reduceSeconds = $this->number('--reduce', 60);
         $this->timeoutSeconds = max(1, $this->number('--timeout', 10));
         $this->memoryCapMegabytes = $this->number('--memory-cap', 2048);
         $this->wrapper = preg_split('/\s+/', $this->text('--under') ?? '', flags: PREG_SPLIT_NO_EMPTY);
+        $themes = array_diff(Grammar::load()->themes, $this->wrapper === [] ? [] : self::THEMES_OF_LIMITS);
+        $this->themes = $this->narrow('--theme', array_values($themes));
         $this->ini = $this->given['--ini'] ?? [];
         unset($this->given['--ini']);
         if ($this->given !== []) {
@@ -97,12 +107,14 @@ final class Options
 
     public static function usage(): string
     {
-        return sprintf(self::USAGE, implode(', ', array_keys(Configuration::MODES))) . "\n";
+        $list = static fn (array $names): string => wordwrap(implode(', ', $names), 64, "\n" . str_repeat(' ', 22));
+        return sprintf(self::USAGE, $list(self::modeNames()), $list(Grammar::load()->themes)) . "\n";
     }
 
-    public function shapeOf(int $batch): Shape
+    /** @return non-empty-list<string> */
+    private static function modeNames(): array
     {
-        return $this->shape ?? Shape::ofBatch($batch);
+        return [...array_keys(Configuration::MODES), Configuration::DEFAULTS];
     }
 
     private function readTarget(string $target): void

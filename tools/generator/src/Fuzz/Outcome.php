@@ -44,11 +44,15 @@ final class Outcome
         if ($this->output === $reference->output) {
             return "each pass kept $this->growth more bytes; on the interpreter, $reference->growth";
         }
-        $common = strspn($this->output ^ $reference->output, "\0");
-        $start = strrpos("\n" . substr($this->output, 0, $common), "\n");
+        $number = $this->firstLineUnlike($reference);
         $line = static fn (string $output): string
-            => addcslashes(substr(explode("\n", substr($output, $start), 2)[0], 0, 300), "\0..\37\177..\377");
-        return 'output line ' . substr_count($this->output, "\n", 0, $start) + 1
-            . "\nexpected: {$line($reference->output)}\nactual:   {$line($this->output)}";
+            => addcslashes(substr(explode("\n", $output)[$number - 1], 0, 300), "\0..\37\177..\377");
+        return "output line $number\nexpected: {$line($reference->output)}\nactual:   {$line($this->output)}";
+    }
+
+    public function firstLineUnlike(self $other): ?int
+    {
+        $common = strspn($this->output ^ $other->output, "\0");
+        return $this->output === $other->output ? null : 1 + substr_count($this->output, "\n", 0, $common);
     }
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Grammar\Grammar;
+use Tusk\Generator\Program\Plan;
 use Tusk\Generator\Program\ProgramBuilder;
 use Tusk\Generator\Program\Shape;
 
@@ -31,11 +32,11 @@ final class Worker
             $configuration = new Configuration($this->options, $batch);
             $first = max($this->options->firstSeed, $batch * Shape::BATCH_SEEDS);
             $last = min($this->options->lastSeed, ($batch + 1) * Shape::BATCH_SEEDS - 1);
-            $shape = $this->options->shapeOf($batch);
+            $isModern = $configuration->hasModernSyntax();
             $programs = [];
             foreach (range($first, $last) as $seed) {
-                $builder = new ProgramBuilder($grammar, $seed, $shape, $configuration->hasModernSyntax());
-                $programs[$seed] = $builder->build();
+                $plan = Plan::draw($seed, $configuration->shape, $isModern, $this->options->themes);
+                $programs[$seed] = (new ProgramBuilder($grammar, $plan))->build();
             }
             $this->runBatch($configuration, $programs);
             if ($this->tally->failed >= $this->options->maxFailures) {
@@ -85,25 +86,27 @@ final class Worker
     private function compare(Comparison $comparison, string $name, string $code): ?Failure
     {
         $file = $comparison->write($code);
-        $expected = $comparison->reference->run($file, self::REFERENCE_SECONDS);
-        $ended = $this->options->file !== null || str_contains($expected->output, ProgramBuilder::LAST_WORDS);
-        if (!$ended && str_contains($expected->output, 'Parse error: ')) {
-            return new Failure($name, $code, Fault::Difference, 'the generator is at fault: ' . $expected->output);
+        $requests = $comparison->requestsOf($code);
+        $expected = $comparison->reference->run($file, $requests, self::REFERENCE_SECONDS);
+        $ended = $this->options->file !== null
+            || substr_count($expected->output, ProgramBuilder::LAST_WORDS) === $requests;
+        if (preg_match('/^(Parse error|ParseError): .*/m', $expected->output, $complaint)) {
+            return new Failure($name, $code, Fault::Difference, "the generator is at fault: $complaint[0]");
         }
         if ($expected->fault !== null || !$ended) {
             return $this->skip($name, $expected->diagnosis ?: trim(substr($expected->output, -200)));
         }
-        $actual = $comparison->subject->run($file, $this->options->timeoutSeconds);
-        $this->tally->requests += $comparison->configuration->requests;
+        $actual = $comparison->subject->run($file, $requests, $this->options->timeoutSeconds);
+        $this->tally->requests += $requests;
         $fault = $actual->faultAgainst($expected);
         if ($fault === null) {
             $this->tally->passed++;
             return null;
         }
-        if (!$comparison->isReferenceSound($file, $expected)) {
+        if (($doubt = $comparison->doubtAbout($file, $expected, $actual)) !== null) {
             $comparison->reference->stop();
             $comparison->subject->stop();
-            return $this->skip($name, 'its output depends on the allocator');
+            return $this->skip($name, $doubt);
         }
         return new Failure($name, $code, $fault, $actual->explainAgainst($expected));
     }

@@ -15,8 +15,12 @@ final class Swarm
     /** @var array<string, list<Template>> each template as often as its weight says */
     private array $urns = [];
 
-    public function __construct(private readonly Grammar $grammar, private readonly Dice $dice)
-    {
+    /** @param list<string> $themes */
+    public function __construct(
+        private readonly Grammar $grammar,
+        private readonly Dice $dice,
+        private readonly array $themes,
+    ) {
     }
 
     public function draw(string $rule): Template
@@ -27,11 +31,15 @@ final class Swarm
     /** @return list<Template> */
     private function fill(string $rule): array
     {
+        $templates = array_filter(
+            $this->grammar->rules[$rule] ?? throw new \LogicException("no rule $rule"),
+            fn (Template $each): bool => $each->theme === null || in_array($each->theme, $this->themes, true),
+        );
         $urn = [];
-        foreach ($this->grammar->rules[$rule] ?? throw new \LogicException("no rule $rule") as $template) {
+        foreach ($templates as $template) {
             $factor = $template->essential ? 1 : $this->dice->pick(self::FACTORS);
             array_push($urn, ...array_fill(0, $template->weight * $factor, $template));
         }
-        return $urn ?: $this->grammar->rules[$rule];
+        return $urn ?: array_values($templates);
     }
 }

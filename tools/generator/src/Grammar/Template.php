@@ -12,9 +12,16 @@ final class Template
     /** @var list<string|Placeholder> */
     public readonly array $parts;
 
-    /** @param bool $essential whether every program keeps it, at its stated weight */
-    public function __construct(string $text, public readonly int $weight, public readonly bool $essential)
-    {
+    /**
+     * @param bool $essential whether every program keeps it, at its stated weight
+     * @param ?string $theme without which no program has it
+     */
+    public function __construct(
+        string $text,
+        public readonly int $weight,
+        public readonly bool $essential,
+        public readonly ?string $theme,
+    ) {
         $parts = [];
         foreach (preg_split(self::PLACEHOLDER, $text, -1, PREG_SPLIT_DELIM_CAPTURE) as $position => $piece) {
             $parts[] = $position % 2 === 0 ? $piece : self::placeholder($piece);

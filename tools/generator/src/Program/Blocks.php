@@ -27,6 +27,19 @@ final class Blocks
         return $this->statements($inner, $this->dice->between(1, $mostStatements));
     }
 
+    /** Statements for an `include` or an `eval`: they share the variables, but no jump leads out of them. */
+    public function quoted(Scope $scope): ?string
+    {
+        if ($scope->inQuotedCode) {
+            return null;
+        }
+        $inner = clone $scope;
+        $inner->inQuotedCode = true;
+        $inner->inFunction = $inner->inGenerator = false;
+        $inner->returns = null;
+        return $this->block($inner, [], 2);
+    }
+
     public function statements(Scope $scope, int $count): string
     {
         $statements = [];

@@ -29,7 +29,7 @@ final class Expander
         private readonly Swarm $swarm,
         private readonly Dice $dice,
         private readonly Schedule $schedule,
-        private readonly bool $modern,
+        private readonly Plan $plan,
     ) {
         $this->variables = new Variables($dice);
         $this->calls = new Calls($this, $dice);
@@ -92,6 +92,7 @@ final class Expander
             'int', 'float', 'string', 'bool', 'list', 'record', 'grid', 'object', 'suit', 'closure', 'mixed'
                 => $this->value($placeholder->name, $scope),
             'oneOf' => $this->dice->pick(explode('|', $argument)),
+            'text' => $argument,
             'late' => $this->late($scope),
             'typed' => $this->propertyDeclarations[$argument] ??= $this->propertyDeclaration(Type::from($argument)),
             'members' => $this->members[$argument] ?? '',
@@ -114,6 +115,7 @@ final class Expander
             'loop' => $this->blocks->block($scope, [true, ...$scope->breakable]),
             'case' => $this->blocks->block($scope, [false, ...$scope->breakable], 1),
             'finally' => $this->blocks->block($scope, [], 1),
+            'quoted' => $this->blocks->quoted($scope),
             'times' => $this->blocks->times($scope),
             'repeat' => $this->blocks->repeat($scope, (int) $argument) ? '' : null,
             'jump' => $this->blocks->jump($scope),
@@ -124,8 +126,10 @@ final class Expander
             'inClass' => $scope->inClass ? '' : null,
             'inFunction' => $scope->inFunction ? '' : null,
             'inGenerator' => $scope->inGenerator ? '' : null,
-            'modern' => $this->modern ? '' : null,
-            'classic' => $this->modern ? null : '',
+            'unquoted' => $scope->inQuotedCode ? null : '',
+            'themed' => $this->plan->themes === [] ? null : '',
+            'modern' => $this->plan->isModern ? '' : null,
+            'classic' => $this->plan->isModern ? null : '',
 
             default => $this->rule($placeholder->name . ($argument === '' ? '' : ":$argument"), $scope),
         };

@@ -19,22 +19,21 @@ final class ProgramBuilder
     /** Begins the line that gives the fewest bytes by which a pass has raised the use of memory. */
     public const GROWTH_LABEL = 'memory grew by ';
 
+    /** In the first line of a program that takes more than one, before their number. */
+    public const REQUESTS_LABEL = ', requests: ';
+
     private const SHARED_STATE = '/\b(?:State::\$(?!round|held)\w+|(?:Base|Left|Right)::\$total)/';
 
     private readonly Dice $dice;
     private readonly Schedule $schedule;
     private readonly Expander $expander;
 
-    /** @param bool $modern whether to use what PHP 8.5 has and 8.2 lacks */
-    public function __construct(
-        private readonly Grammar $grammar,
-        private readonly int $seed,
-        private readonly Shape $shape,
-        bool $modern,
-    ) {
-        $this->dice = new Dice($seed);
-        $this->schedule = new Schedule($shape, $this->dice);
-        $this->expander = new Expander(new Swarm($grammar, $this->dice), $this->dice, $this->schedule, $modern);
+    public function __construct(private readonly Grammar $grammar, private readonly Plan $plan)
+    {
+        $this->dice = new Dice($plan->seed);
+        $this->schedule = new Schedule($plan->shape, $this->dice, !$this->endsEarly());
+        $swarm = new Swarm($grammar, $this->dice, $plan->themes);
+        $this->expander = new Expander($swarm, $this->dice, $this->schedule, $plan);
     }
 
     /** Closures have no global, through which one could call itself. */
@@ -45,28 +44,73 @@ final class ProgramBuilder
 
     public function build(): string
     {
-        $namespaced = $this->dice->chance(50);
+        $namespace = $this->fixed('namespace');
         $functions = $this->routines();
         $steps = $this->steps();
         $subject = implode("\n", [...$functions, ...$this->expander->members, ...$steps]);
         $disturb = $this->disturb(self::globalsIn($subject));
-        $rounds = $this->rounds([...$steps, self::showState($subject)], $namespaced);
+        $state = self::showState($subject);
+        $rounds = $this->rounds($steps, $state, $namespace !== '');
+        $lastWords = 'echo ' . json_encode(self::LAST_WORDS) . ';';
         $code = implode("\n", [
             $this->fixed('prelude'),
+            ...$this->ofThemes('setup'),
             ...$functions,
-            $this->restore("$subject $disturb"),
+            $this->restore("$subject $disturb $rounds"),
             $disturb,
+            $this->endsEarly() ? $this->shutdown([$state, ...$steps], $lastWords) : '',
             $this->schedule->watchesMemory ? self::watchMemory($rounds) : $rounds,
             'State::$round = 0;',
-            'echo ' . json_encode(self::LAST_WORDS) . ';',
+            $this->endsEarly() ? '' : $lastWords,
         ]);
         return Indenter::indent(implode("\n", [
-            "<?php // seed $this->seed",
+            $this->firstLine(),
             $this->dice->chance(20) ? 'declare(strict_types=1);' : '',
-            $namespaced ? 'namespace App;' : '',
-            ...(new Declarations($this->grammar, $this->dice, $this->fixed(...)))->namedIn($code),
+            $namespace,
+            ...(new Declarations($this->grammar, $this->dice, $this->plan, $this->fixed(...)))->namedIn($code),
             $code,
         ]));
+    }
+
+    private function firstLine(): string
+    {
+        return "<?php // seed {$this->plan->seed}" . implode(preg_replace('/^/', ', ', $this->plan->themes))
+            . ($this->schedule->requests > 1 ? self::REQUESTS_LABEL . $this->schedule->requests : '');
+    }
+
+    /** @return list<string> */
+    private function ofThemes(string $hook): array
+    {
+        return array_map($this->fixed(...), $this->hookRules($hook));
+    }
+
+    /** @return list<string> */
+    private function hookRules(string $hook): array
+    {
+        $rules = array_map(static fn (string $theme): string => "$hook:$theme", $this->plan->themes);
+        return array_values(array_filter($rules, fn (string $rule): bool => isset($this->grammar->rules[$rule])));
+    }
+
+    private function endsEarly(): bool
+    {
+        return $this->hookRules('shutdown') !== [];
+    }
+
+    /** @param list<string> $steps are run once more, on whatever the end of the rounds has left */
+    private function shutdown(array $steps, string $lastWords): string
+    {
+        return implode("\n", [
+            'register_shutdown_function(function () {',
+            'global ' . implode(', ', ['$round', ...array_keys(self::globalsIn(implode($steps)))]) . ';',
+            self::guarded(implode("\n", array_map(self::guarded(...), [...$this->ofThemes('shutdown'), ...$steps]))),
+            $lastWords,
+            '});',
+        ]);
+    }
+
+    private static function guarded(string $step): string
+    {
+        return "try {\n$step\n} catch (\\Throwable \$error) {\nreport(\$error);\n}";
     }
 
     private function fixed(string $rule): string
@@ -78,8 +122,9 @@ final class ProgramBuilder
     private function routines(): array
     {
         $builder = new RoutineBuilder($this->expander, $this->dice, $this->dice->pick([0, 30, 60, 100]));
-        foreach ($this->shape->routineBudgets($this->dice) as [$operations, $statements]) {
-            $builder->add($operations, $statements);
+        $budgets = $this->plan->shape->routineBudgets($this->dice);
+        foreach ($budgets as $number => [$operations, $statements]) {
+            $builder->add($operations, $statements, $this->plan->themes !== [] && $number === count($budgets) - 1);
         }
         return $builder->functions;
     }
@@ -163,9 +208,10 @@ final class ProgramBuilder
     private function steps(): array
     {
         $steps = [];
-        if ($this->shape !== Shape::Routines) {
+        if (in_array($this->plan->shape, [Shape::TopLevel, Shape::Large], true)) {
             $scope = self::scopeOf(self::globals(), 300, 3);
             $scope->declare(Type::Int, '$round', false);
+            $steps[] = $this->plan->themes === [] ? '' : $this->expander->rule('hazard', $scope) ?? '';
             $steps[] = $this->expander->blocks->statements($scope, 2);
         }
         foreach (array_reverse($this->expander->calls->routines) as $routine) {
@@ -173,26 +219,41 @@ final class ProgramBuilder
                 $steps[] = $this->directCall($routine);
             }
         }
-        return $steps;
+        return array_values(array_filter($steps));
     }
 
     /** @param list<string> $steps */
-    private function rounds(array $steps, bool $namespaced): string
+    private function rounds(array $steps, string $state, bool $namespaced): string
     {
         $change = "if (\$round >= {$this->schedule->firstOddRound}) {\n"
             . "if (\$round % 3 === 0) {\nrestore();\n}\ndisturb(\$round);\n}";
-        $guard = static fn (string $step): string
-            => "try {\n$step\n} catch (\\Throwable \$error) {\nreport(\$error);\n}";
+        $steps = $this->plan->shape === Shape::Site ? $this->varyOrder($steps) : $steps;
+        $all = [$change, ...$this->ofThemes('round'), ...$steps, $state];
         return implode("\n", [
-            $guard('restore();'),
-            "for (\$round = 0; \$round < {$this->schedule->rounds}; \$round++) {",
+            self::guarded('restore();'),
+            $this->schedule->loopHeader(),
             'State::$round = $round;',
-            $namespaced && !$this->schedule->watchesMemory && $this->dice->chance(10) ? $this->fixed('twin') : '',
-            $this->schedule->provokesCollector ? $guard($this->fixed('provocation')) : '',
+            $namespaced && $this->dice->chance(10) ? $this->fixed('twin') : '',
+            $this->schedule->provokesCollector ? self::guarded($this->fixed('provocation')) : '',
             // The outer guard is for destructors that throw as a catch releases the previous error.
-            $guard(implode("\n", array_map($guard, [$change, ...$steps]))),
+            self::guarded(implode("\n", array_map(self::guarded(...), $all))),
             '}',
         ]);
+    }
+
+    /**
+     * Each request begins with another step, so that another place is the first to need a class.
+     *
+     * @param list<string> $steps
+     * @return list<string>
+     */
+    private function varyOrder(array $steps): array
+    {
+        $count = count($steps);
+        $turn = static fn (string $step, int $number): string
+            => "if ((REQUEST + \$turn) % $count === $number) {\n" . self::guarded($step) . "\n}";
+        $turns = implode("\n", array_map($turn, $steps, array_keys($steps)));
+        return $count < 2 ? $steps : ["for (\$turn = 0; \$turn < $count; \$turn++) {\n$turns\n}"];
     }
 
     /** A table that grows does so now and then; a leak shows in every pass. */

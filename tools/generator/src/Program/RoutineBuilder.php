@@ -11,6 +11,7 @@ final class RoutineBuilder
 {
     /** @var list<string> */
     public array $functions = [];
+    private bool $owesHazard = false;
 
     public function __construct(
         private readonly Expander $expander,
@@ -19,9 +20,13 @@ final class RoutineBuilder
     ) {
     }
 
-    /** @param int $statements 0 for a lone `return`, the kind of callee that gets inlined */
-    public function add(int $operations, int $statements): void
+    /**
+     * @param int $statements 0 for a lone `return`, the kind of callee that gets inlined
+     * @param bool $withHazard whether it must have a statement of the program's themes
+     */
+    public function add(int $operations, int $statements, bool $withHazard): void
     {
+        $this->owesHazard = $withHazard;
         $routine = $this->signature($statements);
         if ($routine->kind === RoutineKind::Function) {
             $this->functions[] = $this->implement($routine, new Budget($operations, $statements));
@@ -128,6 +133,12 @@ final class RoutineBuilder
         $lines = [];
         for ($left = min($statements, $this->dice->between(1, 5)); $left > 0; $left--) {
             $lines[] = $this->local($scope, $this->dice->pick(Type::COMMON));
+        }
+        if ($this->owesHazard) {
+            $this->owesHazard = false;
+            $scope->budget->statements--;
+            $lines[] = $this->expander->rule('hazard', $scope) ?? '';
+            $statements = max(1, $statements - 1);
         }
         $loops = $statements > 4 || ($statements > 1 && $this->dice->chance(40));
         $loop = $loops ? $this->expander->rule('loopStatement', $scope) : null;

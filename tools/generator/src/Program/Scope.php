@@ -24,6 +24,8 @@ final class Scope
     public bool $inFunction = false;
     public bool $inGenerator = false;
     public bool $inClosure = false;
+    /** In the text for an `include` or an `eval`, which cannot hold another. */
+    public bool $inQuotedCode = false;
     /** Arguments are plain variables where there are any, so that odd values reach the callee as they are. */
     public bool $passesVariables = false;
     public ?Type $returns = null;

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Generator\Reduce;
 
+use Tusk\Generator\Program\Indenter;
+
 /** The statements of a program in which a block opens at the end of a line and closes at the start of one. */
 final class Outline
 {
@@ -17,12 +19,12 @@ final class Outline
         $depth = 0;
         $start = null;
         foreach ($lines as $number => $line) {
-            $closes = str_starts_with($line, '}');
+            $closes = Indenter::closes($line);
             $depth -= (int) $closes;
             if ($depth === $wantedDepth && !$closes && $line !== '{' && !str_starts_with($line, '<?php')) {
                 $start = $number;
             }
-            $depth += (int) str_ends_with($line, '{');
+            $depth += (int) Indenter::opens($line);
             if ($depth === $wantedDepth && $start !== null && ($lines[$number + 1] ?? '') !== '{') {
                 $statements[] = [$start, $number];
                 $start = null;
@@ -41,13 +43,13 @@ final class Outline
         $depth = 0;
         for ($number = $first; $number <= $last; $number++) {
             $line = $lines[$number];
-            $depth -= (int) str_starts_with($line, '}');
+            $depth -= (int) Indenter::closes($line);
             if ($depth > 0) {
                 $bodies[count($bodies) - 1][] = $line;
-            } elseif (str_ends_with($line, '{')) {
+            } elseif (Indenter::opens($line)) {
                 $bodies[] = [];
             }
-            $depth += (int) str_ends_with($line, '{');
+            $depth += (int) Indenter::opens($line);
         }
         return $bodies;
     }

@@ -9,6 +9,8 @@ use Tusk\Generator\Program\Indenter;
 /** Shrinks a program while it keeps failing: drops statements, outermost first, then unwraps blocks and operands. */
 final class Reducer
 {
+    private const CALLED_BY_THE_ENGINE = '/^(offset|getIterator|rewind|valid)/';
+
     /** @var list<string> */
     private array $lines;
     /** @var array<string, true> hashes of the candidates that did not fail */
@@ -43,18 +45,24 @@ final class Reducer
         return $this->lines === $original ? $code : self::text($this->lines);
     }
 
-    /** One run for all the functions, methods and classes whose names occur nowhere else. */
+    /** One run at each depth for all the functions, methods and classes whose names occur nowhere else. */
     private function dropUnusedDeclarations(): void
     {
         $uses = array_count_values(preg_split('/\W+/', implode("\n", $this->lines)));
-        $unused = array_filter(
-            [...Outline::statements($this->lines, 0), ...Outline::statements($this->lines, 1)],
-            fn (array $statement): bool
-                => preg_match('/\b(?:function|class|enum) ([a-zA-Z]\w*)/', $this->lines[$statement[0]], $name)
-                && $uses[$name[1]] === 1 && !preg_match('/^(offset|getIterator|rewind|valid)/', $name[1]),
-        );
-        if ($unused !== [] && $this->accept($this->without($unused))) {
-            $this->dropUnusedDeclarations();
+        $isUnused = function (array $statement) use ($uses): bool {
+            $line = $this->lines[$statement[0]];
+            // A class in a file is named once more, as the file is placed.
+            return preg_match('/^place\((\w+)::class/', $line, $name)
+                ? $uses[$name[1]] <= 2
+                : preg_match('/\b(?:function|class|enum) ([a-zA-Z]\w*)/', $line, $name)
+                    && $uses[$name[1]] === 1 && !preg_match(self::CALLED_BY_THE_ENGINE, $name[1]);
+        };
+        for ($depth = 0; $depth <= 2; $depth++) {
+            $unused = array_filter(Outline::statements($this->lines, $depth), $isUnused);
+            if ($unused !== [] && $this->accept($this->without($unused))) {
+                $this->dropUnusedDeclarations();
+                return;
+            }
         }
     }
 
