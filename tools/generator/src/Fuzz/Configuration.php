@@ -107,7 +107,7 @@ final class Configuration
                 ...str_replace('SEED', (string) ($this->batch + 1), self::MODES[$this->mode] ?? []),
                 // What is compiled must not depend on the machine's speed.
                 'tusk.compile_budget=0',
-                'tusk.retranslate_after=' . ($this->batch % 5 === 4 ? 1 + $this->batch % 17 : 0),
+                'tusk.retranslate_after=' . ($this->batch % 5 === 4 ? 1 + $this->batch % 19 : 0),
                 'tusk.exclude="' . implode(',', $interpreted) . '"',
             ],
             Subject::TracingJit => self::EAGER_TRACING_JIT,

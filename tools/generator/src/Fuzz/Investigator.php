@@ -28,7 +28,7 @@ final class Investigator
         $configuration = $comparison->configuration;
         $this->explanation = $failure->explanation;
         $file = $this->save("$failure->name.php", $failure->code);
-        $lines = ["program: $file (" . trim(strstr(strtok($failure->code, "\n"), '//') ?: '', '/ ') . ')'];
+        $lines = ["program: $file" . (preg_match('~^<\?php // (.*)~', $failure->code, $plan) ? " ($plan[1])" : '')];
         if (!$this->failsAlone($failure->code, $failure->fault, $comparison, $this->options->timeoutSeconds)) {
             $lines[] = 'It did not fail again in a process of its own. Repeat its batch:';
             $lines[] = "tools/generator/fuzz {$configuration->flags()} $batchStart-$failure->name";

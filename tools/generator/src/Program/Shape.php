@@ -29,7 +29,7 @@ enum Shape: string
         return match (true) {
             $batch % 67 === 30 => self::Large,
             $batch % 11 === 5 => self::TopLevel,
-            $batch % 7 === 3 => self::Site,
+            $batch % 17 === 3 => self::Site,
             default => self::Routines,
         };
     }
