@@ -11,16 +11,16 @@ final class ChangeScenarios implements Scenarios
 
     public function scenarios(string $version): iterable
     {
-        yield "4 a callee's file changes" => $this->calleeChanges(...);
-        yield '5 a parent class changes under load' => fn(Pool $pool) => $this->classChanges($pool, 'Item');
-        yield '5 a trait changes under load' => fn(Pool $pool) => $this->classChanges($pool, 'Tagged');
-        yield '6 invalidate and reset under load' => $this->invalidateAndReset(...);
-        yield '6 a reset, with opcache.restrict_api' => $this->restrictedReset(...);
-        yield '6 deploy and reload' => $this->deploy(...);
-        yield '6 opcache fills and restarts itself' => $this->opcacheFills(...);
-        yield '8 code space runs out, and a restart reclaims it' => $this->spaceRunsOut(...);
-        yield '9 endless new code' => $this->endlessNewCode(...);
-        yield '13 opcache.file_cache' => $this->fileCache(...);
+        yield "a callee's file changes" => $this->calleeChanges(...);
+        yield 'a parent class changes under load' => fn(Pool $pool) => $this->classChanges($pool, 'Item');
+        yield 'a trait changes under load' => fn(Pool $pool) => $this->classChanges($pool, 'Tagged');
+        yield 'pages stay right through invalidations and resets under load' => $this->invalidateAndReset(...);
+        yield 'a reset is noticed in spite of opcache.restrict_api' => $this->restrictedReset(...);
+        yield 'a deployment and a reload bring the new code' => $this->deploy(...);
+        yield 'opcache fills and restarts itself' => $this->opcacheFills(...);
+        yield 'code space runs out, and a restart reclaims it' => $this->spaceRunsOut(...);
+        yield 'endless new code leaves memory level' => $this->endlessNewCode(...);
+        yield 'Tusk stays off with opcache.file_cache' => $this->fileCache(...);
     }
 
     private function calleeChanges(Pool $pool): void

@@ -9,9 +9,9 @@ final class LimitScenarios implements Scenarios
 {
     public function scenarios(string $version): iterable
     {
-        yield '10 time and memory limits' => $this->limits(...);
-        yield '11 frequent interrupts' => $this->interrupts(...);
-        yield '15 huge run-once code' => $this->hugeScript(...);
+        yield 'time and memory limits stop compiled code' => $this->limits(...);
+        yield 'frequent interrupts change no result' => $this->interrupts(...);
+        yield 'huge code that runs once is not compiled' => $this->hugeScript(...);
         yield 'a worker that keeps calling eval' => $this->endlessEval(...);
         yield 'compile work in a request is bounded' => $this->compileBudget(...);
     }

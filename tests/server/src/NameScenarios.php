@@ -9,10 +9,10 @@ final class NameScenarios implements Scenarios
 {
     public function scenarios(string $version): iterable
     {
-        yield '1 a constant differs by request' => $this->constantDiffers(...);
-        yield '2 same name, other class or function' => fn(Pool $pool) => $this->twins($pool, '');
-        yield '2 same name, with a shared child class' => fn(Pool $pool) => $this->twins($pool, '&child');
-        yield '3 nothing outlives a request' => $this->nothingOutlives(...);
+        yield 'a constant differs by request' => $this->constantDiffers(...);
+        yield 'a name means another class or function in each request' => fn(Pool $pool) => $this->twins($pool, '');
+        yield 'a shared class has another parent in each request' => fn(Pool $pool) => $this->twins($pool, '&child');
+        yield 'nothing outlives a request' => $this->nothingOutlives(...);
     }
 
     private function constantDiffers(Pool $pool): void

@@ -18,18 +18,18 @@ final class NeighbourScenarios implements Scenarios
 
     public function scenarios(string $version): iterable
     {
-        yield '14 an observer sees every call' => $this->observer(...);
+        yield 'an observer sees every call' => $this->observer(...);
         yield 'opcache.protect_memory' => fn(Pool $pool)
             => $this->standsDown($pool, ['opcache.protect_memory=1'], 'index.php', 'sum', 'opcache.protect_memory');
         if ($version !== self::XDEBUG_VERSION) {
             return;
         }
-        yield '14 Xdebug covers every line' => fn(Pool $pool)
+        yield 'Xdebug covers every line' => fn(Pool $pool)
             => $this->standsDown($pool, $this->xdebugIn('coverage'), 'index.php?coverage', '"9":1', 'xdebug.mode');
-        yield '14 Xdebug traces every call' => fn(Pool $pool)
+        yield 'Xdebug traces every call' => fn(Pool $pool)
             => $this->standsDown($pool, $this->xdebugIn('trace'), 'index.php?trace', 'calls 60', 'xdebug.mode');
-        yield '14 Xdebug steps through every line' => $this->stepping(...);
-        yield '14 xdebug.mode=off' => $this->xdebugIsOff(...);
+        yield 'Xdebug steps through every line' => $this->stepping(...);
+        yield 'Tusk runs beside xdebug.mode=off' => $this->xdebugIsOff(...);
     }
 
     /** @return list<string> */

@@ -8,9 +8,9 @@ final class PreloadScenarios implements Scenarios
 {
     public function scenarios(string $version): iterable
     {
-        yield '7 statics are fresh' => fn(Pool $pool) => $this->staticsAreFresh($pool, 'index.php');
-        yield '7 the main script is preloaded too' => fn(Pool $pool) => $this->staticsAreFresh($pool, 'front.php');
-        yield '7 a restart while preloaded code runs' => $this->restartUnderRunningCode(...);
+        yield 'statics are fresh' => fn(Pool $pool) => $this->staticsAreFresh($pool, 'index.php');
+        yield 'the main script is preloaded too' => fn(Pool $pool) => $this->staticsAreFresh($pool, 'front.php');
+        yield 'a restart while preloaded code runs' => $this->restartUnderRunningCode(...);
     }
 
     private function start(Pool $pool, int $workers): void

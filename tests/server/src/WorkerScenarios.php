@@ -9,9 +9,9 @@ final class WorkerScenarios implements Scenarios
 {
     public function scenarios(string $version): iterable
     {
-        yield '12 cold start and new workers' => $this->coldStart(...);
-        yield '12 a fresh worker runs what others compiled' => $this->freshWorkers(...);
-        yield '12 the holder of the lease hangs and is killed' => $this->holderIsKilled(...);
+        yield 'pages stay right through a cold start and new workers' => $this->coldStart(...);
+        yield 'a fresh worker runs what others compiled' => $this->freshWorkers(...);
+        yield 'the holder of the lease hangs and is killed' => $this->holderIsKilled(...);
         yield 'pcntl_fork with opcache' => fn(Pool $pool) => $this->fork($pool, 'opcache.enable_cli=1');
         yield 'pcntl_fork without opcache' => fn(Pool $pool) => $this->fork($pool, 'opcache.enable_cli=0');
         yield 'no page is writable and executable' => $this->pagesAreProtected(...);
