@@ -53,7 +53,8 @@ tusk_library(backend tusk_ir ${ZYDIS})
 tusk_library(cache)
 tusk_library(dump)
 tusk_library(symbols tusk_backend)
-tusk_library(saved_profile)
+tusk_library(files)
+tusk_library(saved_profile tusk_files)
 
 target_compile_options(tusk_dump PRIVATE -O1 -g0)
 
@@ -62,7 +63,7 @@ add_executable(tusk ${sources})
 target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 # The command mostly waits for PHP, so it is built for a short compile time.
 target_compile_options(tusk PRIVATE ${TUSK_WARNINGS} -Og -g0)
-target_link_libraries(tusk PRIVATE tusk_dump tusk_opt tusk_saved_profile)
+target_link_libraries(tusk PRIVATE tusk_dump tusk_files tusk_opt tusk_saved_profile)
 install(TARGETS tusk DESTINATION bin COMPONENT command)
 install(FILES stubs/tusk.php DESTINATION share/tusk/stubs COMPONENT command)
 
@@ -86,7 +87,7 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   # PHP's headers pun types freely, and PHP itself is built without strict aliasing.
   target_compile_options(${target} PRIVATE ${TUSK_WARNINGS} -fno-strict-aliasing -fno-plt)
   target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache tusk_saved_profile)
-  target_link_libraries(${target} PRIVATE tusk_dump tusk_symbols)
+  target_link_libraries(${target} PRIVATE tusk_dump tusk_files tusk_symbols)
   target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
     <optional> <ranges> <span> <unordered_map> <vector> <zend/engine.h>)
   set_target_properties(${target} PROPERTIES

@@ -4,7 +4,9 @@
 #include <ranges>
 #include <set>
 #include <sstream>
+#include <system_error>
 
+#include "files/write.h"
 #include "insight/compilation.h"
 #include "insight/listing.h"
 #include "insight/remarks.h"
@@ -248,14 +250,14 @@ dump::Dump takeSnapshot(bool withShared) { return Snapshot{}.take(withShared); }
 
 bool saveSnapshot(const std::string& path, bool withShared) {
   const std::string text = dump::toJson(takeSnapshot(withShared));
-  std::string scratch = path + ".XXXXXX";
-  const int file = mkstemp(scratch.data());
-  if (file < 0) return false;
-  const bool saved = write(file, text.data(), text.size()) == std::ssize(text) &&
-                     rename(scratch.c_str(), path.c_str()) == 0;
-  if (!saved) unlink(scratch.c_str());
-  close(file);
-  return saved;
+  try {
+    // A dump holds source code, so a new one is private.
+    files::write(path, text, {.newMode = 0600, .durable = false});
+    return true;
+  } catch (const std::system_error& error) {
+    errno = error.code().value();
+    return false;
+  }
 }
 
 }  // namespace tusk::insight

@@ -2,17 +2,20 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <system_error>
 
+#include "files/write.h"
 #include "saved_profile/text.h"
 
 namespace tusk::saved_profile {
 namespace {
+
+constexpr const char* kNotRegular = "it is not a regular file";
 
 struct Close {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -24,18 +27,12 @@ void require(bool succeeded) {
 }
 
 void requireRegularFile(const struct stat& status) {
-  if (!S_ISREG(status.st_mode)) throw Error{"it is not a regular file"};
+  if (!S_ISREG(status.st_mode)) throw Error{kNotRegular};
 }
 
 void requireSizeWithinLimit(size_t size) {
   if (size > kFileSizeLimit)
     throw Error{fmt::format("it is larger than the limit of {} MB", kFileSizeLimit >> 20)};
-}
-
-void writeAndClose(int descriptor, std::string_view text) {
-  const File file{fdopen(descriptor, "w")};
-  require(file != nullptr && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
-          std::fflush(file.get()) == 0 && fchmod(descriptor, 0644) == 0 && fsync(descriptor) == 0);
 }
 
 }  // namespace
@@ -57,16 +54,12 @@ Profile readFile(const std::string& path) {
 void writeFile(const std::string& path, const Profile& profile) {
   const std::string text = print(profile);
   requireSizeWithinLimit(text.size());
-  if (struct stat status{}; stat(path.c_str(), &status) == 0) requireRegularFile(status);
-  std::string temporary = path + ".XXXXXX";
-  const int descriptor = mkstemp(temporary.data());
-  require(descriptor >= 0);
   try {
-    writeAndClose(descriptor, text);
-    require(std::rename(temporary.c_str(), path.c_str()) == 0);
-  } catch (const Error&) {
-    unlink(temporary.c_str());
-    throw;
+    files::write(path, text);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::is_a_directory) throw Error{kNotRegular};
+    throw Error{error.code() == std::errc::stream_timeout ? "nobody reads it"
+                                                          : error.code().message()};
   }
 }
 
