@@ -81,23 +81,6 @@ Instr* Builder::compareDoubles(Cond cond, Instr* lhs, Instr* rhs) {
   return emit(instr);
 }
 
-Instr* Builder::load(Instr* base, int64_t offset, AliasSet where, Width width, Rep rep) {
-  Instr* instr = unit_.newInstr(Op::Load, {base});
-  instr->imm = offset;
-  instr->reads = where;
-  instr->width = width;
-  instr->rep = rep;
-  return emit(instr);
-}
-
-void Builder::store(Instr* base, int64_t offset, AliasSet where, Instr* value, Width width) {
-  Instr* instr = unit_.newInstr(Op::Store, {base, value});
-  instr->imm = offset;
-  instr->writes = where;
-  instr->width = width;
-  emit(instr);
-}
-
 void Builder::guard(Instr* condition, State* state, bool protectsNothing) {
   if (condition->isConst(0)) return terminate(Op::Exit, {}, state);
   Instr* instr = unit_.newInstr(Op::Guard, {condition});

@@ -49,11 +49,6 @@ class Builder {
   Instr* isZero(Instr* value) { return compare(Cond::Eq, value, int64_t{0}); }
   Instr* isNotZero(Instr* value) { return compare(Cond::Ne, value, int64_t{0}); }
 
-  Instr* load(Instr* base, int64_t offset, AliasSet where, Width width = Width::Bits64,
-              Rep rep = Rep::Word);
-  void store(Instr* base, int64_t offset, AliasSet where, Instr* value,
-             Width width = Width::Bits64);
-
   void guard(Instr* condition, State* state, bool protectsNothing = false);
   void terminate(Op op, std::initializer_list<Instr*> args, State* state = nullptr);
 

@@ -12,6 +12,7 @@ spl_autoload_register(function (string $class): void {
 });
 
 $tests = [];
+$translations = new TranslationTests((bool) getenv('TUSK_ACCEPT'));
 foreach (explode("\n", getenv('TUSK_VERSIONS')) as $version) {
     $php = new Php($version);
     if (!is_file($php->extension())) {
@@ -19,12 +20,13 @@ foreach (explode("\n", getenv('TUSK_VERSIONS')) as $version) {
         exit(2);
     }
     $suites = [
-        'programs' => new DifferentialTests($php, (int) (getenv('TUSK_SEED') ?: 1)),
-        'behaviour' => new BehaviourTests($php),
-        'refusal' => new RefusalTests($php, getenv('TUSK_XDEBUG')),
+        'programs' => (new DifferentialTests($php, (int) (getenv('TUSK_SEED') ?: 1)))->tests(),
+        'translations' => $translations->tests($php),
+        'behaviour' => (new BehaviourTests($php))->tests(),
+        'refusal' => (new RefusalTests($php, getenv('TUSK_XDEBUG')))->tests(),
     ];
     foreach ($suites as $group => $suite) {
-        foreach ($suite->tests() as $name => $test) {
+        foreach ($suite as $name => $test) {
             $tests["$group/$name (PHP $version)"] = $test;
         }
     }
@@ -33,5 +35,6 @@ foreach (explode("\n", getenv('TUSK_VERSIONS')) as $version) {
 $wanted = '~' . implode('|', array_slice($argv, 1)) . '~';
 $tests = array_filter($tests, fn(string $name): bool => (bool) preg_match($wanted, $name), ARRAY_FILTER_USE_KEY);
 $failed = Scheduler::run($tests, (int) getenv('TUSK_JOBS'));
+$translations->finish();
 printf("%d passed, %d failed\n", count($tests) - $failed, $failed);
 exit($tests && !$failed ? 0 : 1);

@@ -7,12 +7,24 @@ ir::AliasSet Builder::classesAt(const Instr* base, Field field) {
   return isInOtherFrame ? ir::alias::Stack : field.classes;
 }
 
+Instr* Builder::emitAccess(Instr* access, Field field) {
+  access->imm = field.offset;
+  access->width = field.width;
+  access->name = field.name;
+  return emit(access);
+}
+
 Instr* Builder::load(Instr* base, Field field, ir::Rep rep) {
-  return ir::Builder::load(base, field.offset, classesAt(base, field), field.width, rep);
+  Instr* instr = unit().newInstr(Op::Load, {base});
+  instr->reads = classesAt(base, field);
+  instr->rep = rep;
+  return emitAccess(instr, field);
 }
 
 void Builder::store(Instr* base, Field field, Instr* value) {
-  ir::Builder::store(base, field.offset, classesAt(base, field), value, field.width);
+  Instr* instr = unit().newInstr(Op::Store, {base, value});
+  instr->writes = classesAt(base, field);
+  emitAccess(instr, field);
 }
 
 Instr* Builder::baseOf(GlobalField global) {

@@ -17,9 +17,10 @@ class Field {
  public:
   // The same kind of thing, further on.
   constexpr Field plus(int64_t bytes) const {
-    return {offset + static_cast<int32_t>(bytes), width, classes};
+    return {name, offset + static_cast<int32_t>(bytes), width, classes};
   }
 
+  const char* name;  // For dumps.
   int32_t offset;
   Width width;
   ir::AliasSet classes;
@@ -27,26 +28,27 @@ class Field {
  private:
   friend struct FieldTable;
   friend class ZvalField;
-  constexpr Field(int32_t offset, Width width, ir::AliasSet classes)
-      : offset{offset}, width{width}, classes{classes} {}
+  constexpr Field(const char* name, int32_t offset, Width width, ir::AliasSet classes)
+      : name{name}, offset{offset}, width{width}, classes{classes} {}
 };
 
 class ZvalField {
  public:
   constexpr ZvalField plus(int64_t bytes) const {
-    return {offset + static_cast<int32_t>(bytes), classes};
+    return {name, offset + static_cast<int32_t>(bytes), classes};
   }
   // For a base that points to the zval itself.
-  constexpr ZvalField atBase() const { return {0, classes}; }
+  constexpr ZvalField atBase() const { return {name, 0, classes}; }
 
-  constexpr Field payload() const { return {offset, Width::Bits64, classes}; }
-  constexpr Field tag() const { return {offset + kTag, Width::Bits32, classes}; }
-  constexpr Field typeCode() const { return {offset + kTag, Width::Bits8, classes}; }
-  constexpr Field extra() const { return {offset + kExtra, Width::Bits32, classes}; }
+  constexpr Field payload() const { return {name, offset, Width::Bits64, classes}; }
+  constexpr Field tag() const { return {name, offset + kTag, Width::Bits32, classes}; }
+  constexpr Field typeCode() const { return {name, offset + kTag, Width::Bits8, classes}; }
+  constexpr Field extra() const { return {name, offset + kExtra, Width::Bits32, classes}; }
 
   // Whether it may be a local of code that has a symbol table.
   constexpr bool mayBeVisibleLocal() const { return (classes & ir::alias::Global) != 0; }
 
+  const char* name;
   int32_t offset;
   ir::AliasSet classes;
 
@@ -55,7 +57,8 @@ class ZvalField {
   static constexpr int32_t kTag = offsetof(zval, u1);
   static constexpr int32_t kExtra = offsetof(zval, u2);
 
-  constexpr ZvalField(int32_t offset, ir::AliasSet classes) : offset{offset}, classes{classes} {}
+  constexpr ZvalField(const char* name, int32_t offset, ir::AliasSet classes)
+      : name{name}, offset{offset}, classes{classes} {}
 };
 
 struct GlobalField {
@@ -68,11 +71,11 @@ struct GlobalField {
 };
 
 struct FieldTable {
-  static constexpr Field field(size_t offset, Width width, ir::AliasSet classes) {
-    return {static_cast<int32_t>(offset), width, classes};
+  static constexpr Field field(const char* name, size_t offset, Width width, ir::AliasSet classes) {
+    return {name, static_cast<int32_t>(offset), width, classes};
   }
-  static constexpr ZvalField zval(size_t offset, ir::AliasSet classes) {
-    return {static_cast<int32_t>(offset), classes};
+  static constexpr ZvalField zval(const char* name, size_t offset, ir::AliasSet classes) {
+    return {name, static_cast<int32_t>(offset), classes};
   }
 };
 
@@ -82,12 +85,12 @@ namespace table {
 using namespace ir::alias;
 
 #define FIELD(name, offset, width, classes) \
-  inline constexpr Field k##name = FieldTable::field(offset, Width::width, classes);
+  inline constexpr Field k##name = FieldTable::field(#name, offset, Width::width, classes);
 #define ZVAL(name, offset, classes) \
-  inline constexpr ZvalField k##name = FieldTable::zval(offset, classes);
+  inline constexpr ZvalField k##name = FieldTable::zval(#name, offset, classes);
 #define GLOBAL(name, base, offset, width, classes)              \
   inline constexpr GlobalField k##name{GlobalField::Base::base, \
-                                       FieldTable::field(offset, Width::width, classes)};
+                                       FieldTable::field(#name, offset, Width::width, classes)};
 #define FIXED(name, offset, width, why) FIELD(name, offset, width, Immutable)
 #define FIXED_ZVAL(name, offset, why) ZVAL(name, offset, Immutable)
 #define FIXED_GLOBAL(name, base, offset, width, why) GLOBAL(name, base, offset, width, Immutable)
@@ -107,7 +110,6 @@ class Builder : public ir::Builder {
  public:
   using ir::Builder::Builder;
 
-  // These hide the forms that take any offset and class.
   Instr* load(Instr* base, Field field, ir::Rep rep = ir::Rep::Word);
   void store(Instr* base, Field field, Instr* value);
   Instr* load(GlobalField global) { return load(baseOf(global), global.field); }
@@ -118,6 +120,7 @@ class Builder : public ir::Builder {
 
  private:
   ir::AliasSet classesAt(const Instr* base, Field field);
+  Instr* emitAccess(Instr* access, Field field);
 };
 
 }  // namespace tusk::translate

@@ -17,3 +17,11 @@ probe([
     'foreach' => function ($c) { foreach (new $c() as $k => $v) { echo "$k=$v "; } },
 ], ['Plain'], ['Hooked'], ['Deeper'], ['Virtual'], ['ByReference'], ['Failing']);
 probe(['hook first' => function ($c) { for ($i = $sum = 0, $o = new $c(); $i < 3; $i++) { $sum += $o->value; } return $sum; }], ['Virtual'], ['Plain'], ['Deeper']);
+
+// A get hook takes no native stack, and no count of $this that would make it a root.
+class Nested { public ?Nested $inner = null; public int $depth { get => $this->inner === null ? 0 : $this->inner->depth + 1; }
+    public function roots() { gc_collect_cycles(); $depth = $this->depth; return gc_status()['roots']; } }
+probe(['roots after a hook' => fn($object) => $object->roots()], [new Nested()]);
+for ($outer = null, $i = 0; $i < 3000; $i++) { $inner = $outer; $outer = new Nested(); $outer->inner = $inner; $last = $i < 50 ? $outer->depth : 0; }
+echo $outer->depth, "\n";
+for ($inner = null; $outer !== null;) { $outer = $outer->inner; }

@@ -15,7 +15,7 @@ final class BehaviourTests
     ];
     private const SETTINGS = [
         'enable', 'mode', 'threshold', 'optimize_threshold', 'cache_size', 'profile', 'verify', 'stress_exits',
-        'dump', 'stats', 'exclude', 'disable_passes', 'max_function_size', 'log',
+        'stress_slow_paths', 'stress_profile', 'dump', 'stats', 'exclude', 'disable_passes', 'max_function_size', 'log',
     ];
     private const DUMP_PATTERNS = ['ir' => '/\bv\d+\S* = [A-Z]\w+/', 'asm' => '/\b(mov|lea|cmp)\b.*\br1[45]\b/'];
 

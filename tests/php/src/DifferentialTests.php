@@ -31,14 +31,19 @@ final class DifferentialTests
         $reference->expectStatus((int) self::directive($program, 'Exit status'));
         $reference->expect($reference->stdout !== '', 'the program prints nothing');
 
-        foreach ([[], ["tusk.stress_exits=$this->stressSeed"]] as $stress) {
-            foreach ($stress ? [Mode::Eager, Mode::Profiled] : Mode::cases() as $mode) {
-                $outcome = $php->withTusk(...$mode->settings(), ...$stress)->run($program);
-                $outcome->expectSameAs($reference);
-                $kind = $mode->finalKind();
-                $outcome->expect($outcome->log->hasTranslationIn($program, $kind), "no $kind translation was made");
-                $outcome->expect($outcome->log->enteredCompiledCode(), 'no compiled code ran');
-            }
+        $runs = [
+            [Mode::Live], [Mode::Eager], [Mode::Profiled],
+            [Mode::Eager, 'exits'], [Mode::Profiled, 'exits'],
+            [Mode::Profiled, 'slow_paths'], [Mode::Eager, 'profile'], [Mode::Profiled, 'profile', 'slow_paths'],
+        ];
+        foreach ($runs as $stresses) {
+            $mode = array_shift($stresses);
+            $seeds = array_map(fn(string $name): string => "tusk.stress_$name=$this->stressSeed", $stresses);
+            $outcome = $php->withTusk(...$mode->settings(), ...$seeds)->run($program);
+            $outcome->expectSameAs($reference);
+            $kind = $mode->finalKind();
+            $outcome->expect($outcome->log->hasTranslationIn($program, $kind), "no $kind translation was made");
+            $outcome->expect($outcome->log->enteredCompiledCode(), 'no compiled code ran');
         }
     }
 

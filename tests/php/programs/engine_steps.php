@@ -1,0 +1,25 @@
+<?php
+// Steps of the engine's that are easy to skip.
+require __DIR__ . '/probe.inc';
+
+class Plain { public function label() { return 'plain'; } }
+class Other { public function label() { return 'other'; } }
+class Listed extends ArrayObject { public function label() { return 'listed'; } }
+class Unopened extends SplFileObject { public function __construct() {} public function label() { return 'file'; } }
+class Unstarted extends RecursiveIteratorIterator { public function __construct() {} public function label() { return 'walk'; } }
+foreach ([new Other(), new Listed()] as $second) {
+    $label = eval('return fn($objects) => array_map(fn($object) => $object->label(), $objects); // ' . $second::class);
+    probe(['get_method' => $label], [[new Plain(), $second]], [[new Unopened()]], [[new Unstarted()]]);
+}
+
+class Setter { public function set($unused, &$target = null) { $target = 'set'; } }
+probe(['a call that opcache has cut short' => function ($rare, $box) {
+    same((new Setter())->set($rare ? same(match (PHP_OS_FAMILY) { 'Windows' => 1, 'Darwin' => 2 }) : 0, target: $box[0]));
+    return $box;
+}], [false, ['unset']]);
+
+function bits(float $x) { return bin2hex(pack('E', $x)); }
+probe([
+    'log' => fn($x) => bits(log($x)), 'sqrt' => fn($x) => bits(sqrt($x)), 'sin' => fn($x) => bits(sin($x)),
+    'power' => fn($x) => bits($x ** 0.5), 'floor' => fn($x) => bits(floor($x)),
+], [2.5], [-1.5], [INF], [-INF], [NAN], [-0.0]);
