@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cli/files.h"
+#include "cli/text.h"
 
 namespace tusk::cli {
 namespace {

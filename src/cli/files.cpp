@@ -6,6 +6,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "files/write.h"
+
 namespace tusk::cli {
 namespace {
 
@@ -28,20 +30,30 @@ std::string readFile(const std::string& path) {
 }
 
 void writeFile(const std::string& path, std::string_view content) {
-  std::ofstream file{path};
-  if (!(file << content << std::flush)) fail("cannot write " + path);
+  try {
+    files::write(path, content, {.durable = false, .patience = {}});
+  } catch (const std::system_error& error) {
+    fail("cannot write " + path, error.code().value());
+  }
+}
+
+bool isSameFile(const std::string& first, const std::string& second) {
+  std::error_code absent;
+  return std::filesystem::is_regular_file(first, absent) &&
+         std::filesystem::equivalent(first, second, absent);
+}
+
+void requireNoInputAt(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (isSameFile(output, input))
+      throw std::runtime_error{"cannot write " + output + ": that would overwrite the input " +
+                               input};
+  }
 }
 
 bool fileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 std::string ownDirectory() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream{std::string{text}};
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
 
 TemporaryDirectory::TemporaryDirectory()
     : path_{std::filesystem::absolute(std::filesystem::temp_directory_path()) / "tusk-XXXXXX"} {

@@ -10,12 +10,12 @@ namespace tusk::cli {
 void requireReadableFile(const std::string& path);
 std::string readFile(const std::string& path);
 void writeFile(const std::string& path, std::string_view content);
+// Whether they are one regular file, by whatever links.
+bool isSameFile(const std::string& first, const std::string& second);
+void requireNoInputAt(const std::string& output, const std::vector<std::string>& inputs);
 bool fileExists(const std::string& path);
 // The directory of the running tusk command.
 std::string ownDirectory();
-
-// Leaves out the separators, and the empty part after a last one.
-std::vector<std::string> split(std::string_view text, char separator);
 
 class TemporaryDirectory {
  public:

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "cli/files.h"
+#include "cli/output.h"
 #include "cli/process.h"
+#include "cli/script.h"
 
 namespace tusk::cli {
 namespace {
@@ -32,6 +34,7 @@ std::string lastError(const Outcome& outcome) {
 }
 
 dump::Dump run(const Program& program) {
+  requirePhpScript(program.script);
   const Php php{program.php};
   const TemporaryDirectory scratch;
   const std::string path = scratch.file("dump.json");
@@ -45,7 +48,7 @@ dump::Dump run(const Program& program) {
   if (!fileExists(path)) throw std::runtime_error{end + ", and left no dump"};
   dump::Dump dump = readDump(path);
   if (!outcome.succeeded() && dump.translations.empty()) throw std::runtime_error{end};
-  if (!outcome.succeeded()) fmt::print(stderr, "tusk: {}\n", end);
+  if (!outcome.succeeded()) printNote("tusk: " + end);
   return dump;
 }
 
@@ -126,10 +129,6 @@ std::string whyUncompiled(const FunctionView& view) {
 std::string textOf(const dump::Remark& remark) {
   return remark.count > 0 ? fmt::format("{} ({})", remark.text, counted(remark.count, "time"))
                           : remark.text;
-}
-
-std::string counted(uint64_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string percent(uint64_t part, uint64_t whole) {

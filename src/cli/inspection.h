@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/php.h"
+#include "cli/text.h"
 #include "dump/dump.h"
 
 // What `tusk explain` and `tusk report` share.
@@ -40,8 +41,6 @@ std::string sizeOf(const dump::Translation& translation);
 // Says why a function has no code of its own; empty if it has some.
 std::string whyUncompiled(const FunctionView& view);
 std::string textOf(const dump::Remark& remark);
-// "1 guard" or "2 guards".
-std::string counted(uint64_t count, const std::string& noun);
 std::string percent(uint64_t part, uint64_t whole);
 
 }  // namespace tusk::cli

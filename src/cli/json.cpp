@@ -1,6 +1,7 @@
 #include "cli/json.h"
 
-#include <cstdio>
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 namespace tusk::cli {
@@ -25,7 +26,7 @@ Json Json::object(Members members) {
 }
 
 void Json::print() const {
-  std::puts(value_->dump(2, ' ', false, Value::error_handler_t::replace).c_str());
+  fmt::print("{}\n", value_->dump(2, ' ', false, Value::error_handler_t::replace));
 }
 
 }  // namespace tusk::cli

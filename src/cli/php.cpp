@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "cli/files.h"
 #include "cli/process.h"
+#include "cli/text.h"
 
 namespace tusk::cli {
 namespace {
@@ -22,6 +25,25 @@ std::string iniLine(const std::string& name, const std::string& value) {
   return line + '"';
 }
 
+std::optional<std::string> valueIn(const IniLines& lines, const std::string& name) {
+  std::optional<std::string> value;
+  for (const std::string& line : lines) {
+    if (line.starts_with(name + "=")) value = line.substr(name.size() + 1);
+  }
+  const bool isQuoted = value && value->size() > 1 && value->front() == value->back() &&
+                        (value->front() == '"' || value->front() == '\'');
+  return isQuoted ? value->substr(1, value->size() - 2) : value;
+}
+
+std::map<std::string, std::string> environmentScanning(const std::string& directory) {
+  const char* scanned = std::getenv("PHP_INI_SCAN_DIR");
+  // An empty entry stands for PHP's own directory, and an empty list for none.
+  const std::string others = scanned == nullptr ? ":"
+                             : *scanned == 0    ? ""
+                                                : scanned + std::string{":"};
+  return {{"PHP_INI_SCAN_DIR", others + directory}};
+}
+
 void PhpChoice::addOptionsTo(Command& command) {
   command.option("--php", binary, "The PHP to use");
   command.option("-d", settings, "Set a php.ini setting, as NAME=VALUE");
@@ -33,6 +55,14 @@ void Program::addOptionsTo(Command& command) {
   command.remainder("ARGS", arguments, "Its arguments; put -- before them if any is an option");
 }
 
+std::vector<std::string> Program::inputs() const {
+  std::vector<std::string> paths{script, "/dev/stdin"};
+  // The file of an option follows its "=".
+  for (const std::string& word : arguments)
+    paths.push_back(word.starts_with('-') ? word.substr(word.find('=') + 1) : word);
+  return paths;
+}
+
 std::vector<std::string> PhpChoice::command(const IniLines& defaults,
                                             const IniLines& required) const {
   std::vector<std::string> words{binary};
@@ -42,7 +72,7 @@ std::vector<std::string> PhpChoice::command(const IniLines& defaults,
   return words;
 }
 
-std::string findExtension(const std::string& version, const std::string& extensionDirectory) {
+std::string PhpBuild::findExtension() const {
   const std::string own = ownDirectory();
   const std::string prefix = own.substr(0, own.rfind('/'));
   for (const std::string& directory :
@@ -52,12 +82,30 @@ std::string findExtension(const std::string& version, const std::string& extensi
   return {};
 }
 
+IniLines PhpBuild::withTusk() const {
+  IniLines lines{"tusk.enable=1", "opcache.jit=disable"};
+  if (loadsTusk) return lines;
+  if (!isPlain) {
+    throw std::runtime_error{
+        fmt::format("{} is a thread-safe or debug build of PHP, which Tusk does not fit", binary)};
+  }
+  const std::string extension = findExtension();
+  if (extension.empty()) {
+    throw std::runtime_error{fmt::format(
+        "Tusk is not built for PHP {} ({}); build it for that PHP, or choose another with --php",
+        version, binary)};
+  }
+  lines.push_back(iniLine("zend_extension", extension));
+  return lines;
+}
+
 Php::Php(PhpChoice choice) : choice_{std::move(choice)} {
   const std::vector<std::string> facts = split(evaluate(kFacts, {}), '\n');
-  version_ = facts.at(0);
-  isPlainBuild_ = facts.at(1) == "1";
-  loadsTusk_ = facts.at(2) == "1";
-  extensionDirectory_ = facts.at(3).substr(0, facts[3].size() - 1);
+  build_ = {.binary = choice_.binary,
+            .version = facts.at(0),
+            .extensionDirectory = facts.at(3).substr(0, facts.at(3).size() - 1),
+            .isPlain = facts.at(1) == "1",
+            .loadsTusk = facts.at(2) == "1"};
 }
 
 std::string Php::evaluate(const std::string& expression, const IniLines& required) const {
@@ -80,29 +128,28 @@ void Php::requireTusk(const IniLines& required) const {
   if (!reason.empty()) throw std::runtime_error{"Tusk is off: " + reason};
 }
 
-IniLines Php::withTusk() const {
-  IniLines lines{"tusk.enable=1", "opcache.jit=disable"};
-  if (loadsTusk_) return lines;
-  if (!isPlainBuild_) {
-    throw std::runtime_error{fmt::format(
-        "{} is a thread-safe or debug build of PHP, which Tusk does not fit", binary())};
+std::string Php::findFpm() const {
+  const std::string prefix = evaluate("PHP_PREFIX", {});
+  for (const std::string& name : {"php-fpm" + version(), std::string{"php-fpm"}}) {
+    if (fileExists(prefix + "/sbin/" + name)) return prefix + "/sbin/" + name;
   }
-  const std::string extension = findExtension(version_, extensionDirectory_);
-  if (extension.empty()) {
-    throw std::runtime_error{fmt::format(
-        "Tusk is not built for PHP {} ({}); build it for that PHP, or choose another with --php",
-        version_, binary())};
-  }
-  lines.push_back(iniLine("zend_extension", extension));
-  return lines;
+  return "";
 }
 
-IniLines Php::withoutTusk() const { return {"tusk.enable=0", "opcache.jit=disable"}; }
+std::string Php::findCgi() const {
+  std::filesystem::path path = evaluate("PHP_BINARY", {});
+  const std::string name = replaceAll(path.filename().string(), "php", "php-cgi");
+  return name != path.filename() && fileExists(path.replace_filename(name)) ? path : "";
+}
 
 std::vector<std::string> Php::command(const IniLines& defaults, const IniLines& required,
                                       const std::string& script,
                                       const std::vector<std::string>& arguments) const {
   requireReadableFile(script);
+  for (const char* output : {"tusk.inspect_file", "tusk.log"}) {
+    if (const auto path = valueIn(choice_.settings, output))
+      requireNoInputAt(*path, Program{choice_, script, arguments}.inputs());
+  }
   std::vector<std::string> words = choice_.command(defaults, required);
   words.push_back(script);
   words.insert(words.end(), arguments.begin(), arguments.end());

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,26 +22,6 @@ constexpr size_t kOutputLimit = size_t{1} << 30;
 constexpr int kTickMilliseconds = 100;
 
 volatile std::sig_atomic_t pendingSignal = 0;
-
-// Notes the signals that would end this process while a child runs.
-class SignalScope {
- public:
-  SignalScope() {
-    for (auto& [number, earlier] : handlers_) {
-      earlier = std::signal(number, [](int received) {
-        if (received != SIGPIPE) pendingSignal = received;
-      });
-      if (earlier == SIG_IGN) std::signal(number, SIG_IGN);
-    }
-  }
-  ~SignalScope() {
-    for (const auto& [number, earlier] : handlers_) std::signal(number, earlier);
-  }
-
- private:
-  std::pair<int, void (*)(int)> handlers_[4] = {
-      {SIGINT, nullptr}, {SIGTERM, nullptr}, {SIGHUP, nullptr}, {SIGPIPE, nullptr}};
-};
 
 struct Pipe {
   Pipe() {
@@ -80,15 +62,40 @@ std::vector<char*> pointersTo(const std::vector<std::string>& words) {
   return pointers;
 }
 
+std::vector<std::string> environmentOf(const Launch& launch) {
+  std::vector<std::string> environment;
+  for (const auto& [name, value] : launch.environment) environment.push_back(name + "=" + value);
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!launch.environment.contains({*entry, std::strcspn(*entry, "=")}))
+      environment.emplace_back(*entry);
+  }
+  return environment;
+}
+
+double secondsOf(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+}
+
+[[noreturn]] void becomeDaemon(const Launch& launch, const std::string& outputPath) {
+  constexpr int kCannotRun = 127;
+  setpgid(0, 0);
+  // It must not outlive even a killed command, nor leave core files in the user's folders.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  const rlimit noCore{};
+  setrlimit(RLIMIT_CORE, &noCore);
+  const int output = open(outputPath.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  execvpe(launch.command[0].c_str(), pointersTo(launch.command).data(),
+          pointersTo(environmentOf(launch)).data());
+  _exit(kCannotRun);
+}
+
 class Child {
  public:
   explicit Child(const Launch& launch) {
-    std::vector<std::string> environment;
-    for (const auto& [name, value] : launch.environment) environment.push_back(name + "=" + value);
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-      if (!launch.environment.contains({*entry, std::strcspn(*entry, "=")}))
-        environment.emplace_back(*entry);
-    }
+    const std::vector<std::string> environment = environmentOf(launch);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input_.ends[0], STDIN_FILENO);
@@ -133,7 +140,9 @@ class Child {
   void wait(Outcome& outcome) {
     input_.shut(1);
     int status = 0;
-    waitpid(id_, &status, 0);
+    rusage usage{};
+    wait4(id_, &status, 0, &usage);
+    outcome.cpuSeconds = secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime);
     outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   }
@@ -162,6 +171,42 @@ std::string Outcome::describeEnd() const {
 
 void Interrupted::endProcess() const { std::raise(signal); }
 
+SignalScope::SignalScope() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    earlierHandlers_[number] = std::signal(number, [](int received) { pendingSignal = received; });
+    if (earlierHandlers_[number] == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+SignalScope::~SignalScope() {
+  for (const auto& [number, handler] : earlierHandlers_) std::signal(number, handler);
+}
+
+void throwIfInterrupted() {
+  if (pendingSignal != 0) throw Interrupted{pendingSignal};
+}
+
+Daemon::Daemon(const Launch& launch, const std::string& outputPath) : id_{fork()} {
+  if (id_ < 0)
+    throw std::system_error{errno, std::generic_category(), "cannot run " + launch.command[0]};
+  if (id_ == 0) becomeDaemon(launch, outputPath);
+  setpgid(id_, id_);  // The child may not have come to it yet.
+}
+
+Daemon::~Daemon() {
+  kill(-id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+std::optional<Outcome> Daemon::outcome() const {
+  siginfo_t end{};
+  // It stays a zombie, so that its id is not given to a stranger before the kill.
+  if (waitid(P_PID, id_, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0) return {};
+  Outcome outcome;
+  (end.si_code == CLD_EXITED ? outcome.status : outcome.signal) = end.si_status;
+  return outcome;
+}
+
 Outcome capture(const Launch& launch) {
   const SignalScope signals;
   const auto started = std::chrono::steady_clock::now();
@@ -179,7 +224,7 @@ Outcome capture(const Launch& launch) {
   if (outcome.cutShort) child.stop();
   child.wait(outcome);
   outcome.seconds = elapsed();
-  if (pendingSignal != 0) throw Interrupted{pendingSignal};
+  throwIfInterrupted();
   return outcome;
 }
 

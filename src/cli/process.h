@@ -29,6 +29,7 @@ struct Outcome {
   int signal = 0;
   bool cutShort = false;  // It took too long, or printed too much.
   double seconds = 0;
+  double cpuSeconds = 0;  // User and system time, with that of the children it has waited for.
 };
 
 // Thrown when a signal asks this process to end, so that it removes its temporary files first.
@@ -36,6 +37,34 @@ struct Interrupted {
   void endProcess() const;
 
   int signal;
+};
+
+// Notes the signals that would end this process, for throwIfInterrupted().
+class SignalScope {
+ public:
+  SignalScope();
+  SignalScope(const SignalScope&) = delete;
+  ~SignalScope();
+
+ private:
+  std::map<int, void (*)(int)> earlierHandlers_;
+};
+
+void throwIfInterrupted();
+
+// A server. It is killed, with all that it has started, when this ends.
+class Daemon {
+ public:
+  // Its output is appended to the file.
+  Daemon(const Launch& launch, const std::string& outputPath);
+  Daemon(const Daemon&) = delete;
+  ~Daemon();
+
+  // Nothing while it runs.
+  std::optional<Outcome> outcome() const;
+
+ private:
+  int id_;
 };
 
 Outcome capture(const Launch& launch);

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/output.h"
 #include "cli/php.h"
 #include "cli/process.h"
+#include "cli/script.h"
 
 namespace tusk::cli {
 namespace {
@@ -17,15 +18,27 @@ struct BenchOptions {
   bool json = false;
 };
 
-struct Contender {
-  double median() const {
-    return (seconds[seconds.size() / 2] + seconds[(seconds.size() - 1) / 2]) / 2;
-  }
+class Timings {
+ public:
+  void add(double seconds) { rising_.insert(std::ranges::upper_bound(rising_, seconds), seconds); }
 
+  double median() const {
+    return (rising_[rising_.size() / 2] + rising_[(rising_.size() - 1) / 2]) / 2;
+  }
+  double least() const { return rising_.front(); }
+  double most() const { return rising_.back(); }
+  Json toJson() const { return std::vector<Json>(rising_.begin(), rising_.end()); }
+
+ private:
+  std::vector<double> rising_;
+};
+
+struct Contender {
   const char* key;
   const char* label;
   IniLines settings;
-  std::vector<double> seconds = {};  // In rising order.
+  Timings clock = {};
+  Timings cpu = {};
 };
 
 // PHP's JIT needs opcache, whose optimizer changes the code, so all contenders get it.
@@ -45,7 +58,7 @@ IniLines withOpcache(IniLines lines) {
 }
 
 std::vector<Contender> lineUp(const Php& php) {
-  std::vector<Contender> contenders{{"interpreter", "Interpreter", withOpcache(php.withoutTusk())}};
+  std::vector<Contender> contenders{{"interpreter", "Interpreter", withOpcache(kWithoutTusk)}};
   const Contender peer{"jit", "PHP's JIT", withOpcache(kPeerSettings)};
   const char* isJitOn =
       "function_exists('opcache_get_status') && (opcache_get_status(false)['jit']['on'] ?? 0)";
@@ -55,25 +68,20 @@ std::vector<Contender> lineUp(const Php& php) {
   return contenders;
 }
 
-// Only on a terminal, and gone again at the end.
 class ProgressBar {
  public:
   explicit ProgressBar(size_t steps) : steps_{steps} {}
-  ~ProgressBar() { show(""); }
 
   void advance(const char* label) {
     const size_t filled = kWidth * done_ / steps_;
-    show(
+    line_.show(
         fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), kWidth, ++done_, steps_, label));
   }
 
  private:
   static constexpr size_t kWidth = 30;
 
-  static void show(const std::string& text) {
-    if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\x1b[K{}", text);
-  }
-
+  StatusLine line_;
   size_t steps_;
   size_t done_ = 0;
 };
@@ -93,39 +101,43 @@ void measure(const Php& php, const BenchOptions& options, std::vector<Contender>
                                              program.script, outcome.describeEnd(),
                                              contender.label)};
       }
-      contender.seconds.insert(std::ranges::upper_bound(contender.seconds, outcome.seconds),
-                               outcome.seconds);
+      contender.clock.add(outcome.seconds);
+      contender.cpu.add(outcome.cpuSeconds);
     }
   }
 }
 
 void printTable(const Php& php, const std::vector<Contender>& contenders) {
   constexpr double kShortRun = 0.1;
-  fmt::print("PHP {:<8} {:>9} {:>9} {:>9} {:>9}\n", php.version(), "median", "fastest", "slowest",
-             "speed-up");
+  fmt::print("PHP {:<8} {:>9} {:>9} {:>9} {:>9} {:>9}\n", php.version(), "median", "fastest",
+             "slowest", "speed-up", "CPU time");
   for (const Contender& contender : contenders) {
-    fmt::print("{:<12} {:>7.3f} s {:>7.3f} s {:>7.3f} s {:>8.2f}x\n", contender.label,
-               contender.median(), contender.seconds.front(), contender.seconds.back(),
-               contenders.front().median() / contender.median());
+    fmt::print("{:<12} {:>7.3f} s {:>7.3f} s {:>7.3f} s {:>8.2f}x {:>7.3f} s\n", contender.label,
+               contender.clock.median(), contender.clock.least(), contender.clock.most(),
+               contenders.front().clock.median() / contender.clock.median(),
+               contender.cpu.median());
   }
   if (contenders.size() < 3) fmt::print("This PHP has no JIT of its own to compare with.\n");
-  if (contenders.front().median() < kShortRun)
+  if (contenders.front().clock.median() < kShortRun)
     fmt::print("So short a run mostly measures how fast PHP starts; give the script more work.\n");
 }
 
 void printJson(const Php& php, const std::vector<Contender>& contenders) {
   std::vector<Json> results;
   for (const Contender& contender : contenders) {
-    results.push_back(Json::object(
-        {{"engine", contender.key},
-         {"medianSeconds", contender.median()},
-         {"speedUp", contenders.front().median() / contender.median()},
-         {"seconds", std::vector<Json>(contender.seconds.begin(), contender.seconds.end())}}));
+    results.push_back(
+        Json::object({{"engine", contender.key},
+                      {"medianSeconds", contender.clock.median()},
+                      {"speedUp", contenders.front().clock.median() / contender.clock.median()},
+                      {"seconds", contender.clock.toJson()},
+                      {"medianCpuSeconds", contender.cpu.median()},
+                      {"cpuSeconds", contender.cpu.toJson()}}));
   }
   Json::object({{"php", php.version()}, {"results", results}}).print();
 }
 
 int bench(const BenchOptions& options) {
+  requirePhpScript(options.program.script);
   const Php php{options.program.php};
   std::vector<Contender> contenders = lineUp(php);
   measure(php, options, contenders);

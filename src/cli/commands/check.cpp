@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/comparison.h"
 #include "cli/files.h"
+#include "cli/script.h"
 
 namespace tusk::cli {
 namespace {
@@ -30,13 +31,14 @@ void printVerdict(const std::optional<Difference>& difference, const Outcome& ou
 
 int check(const CheckOptions& options) {
   const Program& program = options.program;
+  requirePhpScript(program.script);
   const Php php{program.php};
   const TemporaryDirectory scratch;
   IniLines required = php.withTusk();
   php.requireTusk(required);
   required.push_back(iniLine("tusk.log", scratch.file("log")));
   const Launch interpreter{
-      .command = php.command({}, php.withoutTusk(), program.script, program.arguments),
+      .command = php.command({}, kWithoutTusk, program.script, program.arguments),
       .withInput = true};
   const Outcome expected = capture(interpreter);
   const Outcome actual =

@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/json.h"
-#include "cli/php.h"
-#include "cli/process.h"
+#include "cli/php_info.h"
+#include "cli/text.h"
 
 namespace tusk::cli {
 namespace {
@@ -16,50 +16,6 @@ struct DoctorOptions {
   std::string fpm;
   std::string fpmIni;
   bool json = false;
-};
-
-// What `php -i` prints, which FPM can print too.
-class PhpInfo {
- public:
-  explicit PhpInfo(std::vector<std::string> command) {
-    command.emplace_back("-i");
-    const Outcome outcome = capture({command});
-    text_ = "\n" + outcome.output + outcome.errors;
-    if (value("PHP Version").empty())
-      throw std::runtime_error{
-          fmt::format("{} is not a working PHP ({})", command[0], outcome.describeEnd())};
-  }
-
-  // The second column of the first row of that name in the text from `section` on.
-  std::string value(const std::string& name, const std::string& section = "") const {
-    const std::string key = "\n" + name + " => ";
-    const size_t row = text_.find(key, text_.find("\n" + section));
-    if (row == std::string::npos) return "";
-    const size_t start = row + key.size();
-    return text_.substr(start,
-                        std::min(text_.find('\n', start), text_.find(" => ", start)) - start);
-  }
-
-  std::string shortVersion() const {
-    const std::string version = value("PHP Version");
-    return version.substr(0, version.find('.', version.find('.') + 1));
-  }
-
-  // The line of PHP's complaint, if it has been told to load Tusk and could not.
-  std::string loadError() const {
-    for (const std::string& line : split(text_, '\n')) {
-      const bool namesTusk =
-          line.find("tusk") != std::string::npos || line.find("Tusk") != std::string::npos;
-      for (const char* complaint : {"Failed loading", "Cannot load", "Unable to load",
-                                    "Invalid library", "requires Zend"}) {
-        if (namesTusk && line.find(complaint) != std::string::npos) return line;
-      }
-    }
-    return "";
-  }
-
- private:
-  std::string text_;
 };
 
 struct Diagnosis {
@@ -90,12 +46,13 @@ std::pair<std::string, std::string> whyOff(const PhpInfo& info) {
 }
 
 void explainAbsence(const PhpInfo& info, std::vector<std::string> command, Diagnosis& diagnosis) {
-  const std::string extension = findExtension(info.shortVersion(), info.value("extension_dir"));
-  if (info.value("Thread Safety") == "enabled" || info.value("Debug Build") == "yes") {
+  const PhpBuild build = info.build();
+  const std::string extension = build.findExtension();
+  if (!build.isPlain) {
     diagnosis.reason = "this is a thread-safe or debug build of PHP";
     diagnosis.advice = {"use a non-thread-safe release build"};
   } else if (extension.empty()) {
-    diagnosis.reason = "Tusk is not built for PHP " + info.shortVersion();
+    diagnosis.reason = "Tusk is not built for PHP " + build.version;
     diagnosis.advice = {"build Tusk for this PHP; it supports 8.2 and 8.5"};
   } else {
     const std::string error = info.loadError();
@@ -133,15 +90,6 @@ Diagnosis diagnose(const std::vector<std::string>& command, bool isFpm) {
   return diagnosis;
 }
 
-// The FPM that was installed with this PHP: /usr/sbin/php-fpm8.2 for /usr/bin/php8.2, say.
-std::string findFpm(const Php& php) {
-  const std::string prefix = php.evaluate("PHP_PREFIX", {});
-  for (const std::string& name : {"php-fpm" + php.version(), std::string{"php-fpm"}}) {
-    if (fileExists(prefix + "/sbin/" + name)) return prefix + "/sbin/" + name;
-  }
-  return "";
-}
-
 void printText(const std::vector<Diagnosis>& diagnoses) {
   for (const Diagnosis& diagnosis : diagnoses) {
     fmt::print("{}: PHP {} ({})\n", diagnosis.isFpm ? "FPM" : "Command line", diagnosis.version,
@@ -167,7 +115,7 @@ Json toJson(const Diagnosis& diagnosis) {
 
 int doctor(const DoctorOptions& options) {
   std::vector<Diagnosis> diagnoses{diagnose(options.php.command({}, {}), false)};
-  const std::string fpm = options.fpm.empty() ? findFpm(Php{options.php}) : options.fpm;
+  const std::string fpm = options.fpm.empty() ? Php{options.php}.findFpm() : options.fpm;
   if (!fpm.empty()) {
     std::vector<std::string> command = PhpChoice{fpm, options.php.settings}.command({}, {});
     if (!options.fpmIni.empty()) {

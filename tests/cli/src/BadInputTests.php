@@ -17,6 +17,16 @@ final class BadInputTests
                 $desk->tusk($command)->expectRefusal('SCRIPT is required');
             };
         }
+        yield 'a file that is not PHP' => function (Desk $desk): void {
+            $desk->write('README.md', "# Use\n\n    <?php touch('ran');\n");
+            foreach (['bench', 'explain', 'report', 'check'] as $command) {
+                $desk->tusk($command, 'README.md')->expectRefusal('README.md is not a PHP script');
+            }
+            $desk->tusk('explain', $desk->write('a.php', '<?xml version="1.0"?>'))->expectRefusal('not a PHP script');
+            $desk->tusk('explain', $desk->write('dump.txt', '{"tuskDump":1}'))->expectRefusal('--dump');
+            $desk->tusk('check', $desk->write('tool', "#!/usr/bin/env php\r\n<?php\r\n"))->expectEnd(0, 'Same');
+            $desk->tusk('check', $desk->write('page.php', '<p><?= 1 ?>'))->expectEnd(0, 'Same');
+        };
         yield 'a wrong command line' => function (Desk $desk): void {
             $desk->tusk('fly')->expectRefusal('there is no command fly');
             $desk->tusk('doctor', '--fly')->expectRefusal('--fly');

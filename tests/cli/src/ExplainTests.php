@@ -39,7 +39,7 @@ final class ExplainTests
             $explain->expect($time['builtins'] > array_sum($time) / 2, 'the time has gone elsewhere');
         };
         yield 'says when nothing is hot' => function (Desk $desk): void {
-            $desk->tusk('explain', $desk->write('a.php', 'text'))->expectEnd(0, 'Nothing has run often enough');
+            $desk->tusk('explain', $desk->write('a.php', '<?php'))->expectEnd(0, 'Nothing has run often enough');
         };
         yield "reads a server's dump" => function (Desk $desk): void {
             $desk->loadTusk('tusk.inspect=1', 'opcache.file_update_protection=0');
