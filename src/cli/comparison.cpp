@@ -1,6 +1,7 @@
 #include "cli/comparison.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -24,20 +25,48 @@ std::string excerpt(std::string_view text, size_t offset) {
 
 Difference compareText(const char* stream, std::string_view interpreter, std::string_view tusk) {
   const size_t offset = std::ranges::mismatch(interpreter, tusk).in1 - interpreter.begin();
-  const auto line = std::ranges::count(interpreter.substr(0, offset), '\n') + 1;
-  return {fmt::format("line {} of {}", line, stream), excerpt(interpreter, offset),
-          excerpt(tusk, offset)};
+  return differenceAt(stream, {interpreter, offset}, {tusk, offset});
 }
 
 }  // namespace
 
+void ComparisonOptions::addOptionsTo(Command& command) {
+  php.addOptionsTo(command);
+  command.option("--timeout", timeout, "Seconds after which a run or a request counts as endless");
+  command.flag("--eager", eager, "Compile code that has run only a few times");
+  command.flag("--json", json, "Print the result as JSON");
+}
+
+double ComparisonOptions::secondsAllowedAfter(double interpreterSeconds) const {
+  return timeout > 0 ? timeout : 20 * interpreterSeconds + 30;
+}
+
 std::string Difference::describe() const {
-  return fmt::format("The runs differ in {}:\n  interpreter: {}\n  Tusk:        {}\n", place,
+  const std::string heading =
+      request ? fmt::format("The page {} differs at request {},", request->url, request->number)
+              : "The runs differ";
+  return fmt::format("{} in {}:\n  interpreter: {}\n  Tusk:        {}\n", heading, place,
                      interpreter, tusk);
 }
 
-Json Difference::toJson() const {
-  return Json::object({{"place", place}, {"interpreter", interpreter}, {"tusk", tusk}});
+Json toJson(const std::optional<Difference>& difference) {
+  if (!difference) return {};
+  const auto& [place, interpreter, tusk, request] = *difference;
+  return Json::object({{"place", place},
+                       {"interpreter", interpreter},
+                       {"tusk", tusk},
+                       {"url", request ? Json(request->url) : Json()},
+                       {"request", request ? Json(request->number) : Json()}});
+}
+
+void printDifference(const Difference& difference) {
+  fmt::print("{}`tusk bisect` can find the function that causes this.\n", difference.describe());
+}
+
+Difference differenceAt(const char* textName, PlaceInText interpreter, PlaceInText tusk) {
+  const auto line = std::ranges::count(tusk.text.substr(0, tusk.offset), '\n') + 1;
+  return {fmt::format("line {} of {}", line, textName),
+          excerpt(interpreter.text, interpreter.offset), excerpt(tusk.text, tusk.offset)};
 }
 
 std::optional<Difference> compare(const Outcome& interpreter, const Outcome& tusk) {
@@ -59,7 +88,9 @@ void requireRepeatable(const Outcome& first, const Outcome& second) {
   }
 }
 
-double secondsAllowedAfter(const Outcome& interpreter) { return 20 * interpreter.seconds + 30; }
+std::string compileOnly(const std::vector<std::string>& patterns) {
+  return iniLine("tusk.only", fmt::format("{{nothing}},{}", fmt::join(patterns, ",")));
+}
 
 std::string TranslationLog::Function::pattern() const {
   // A comma would end the pattern, which matches the start of a path anyway.
@@ -71,6 +102,7 @@ TranslationLog TranslationLog::read(const std::string& path) {
   std::set<std::string> seen;
   // Each line is "KIND NAME FILE:LINE BYTES", or else "entered COUNT".
   for (const std::string& line : split(fileExists(path) ? readFile(path) : "", '\n')) {
+    log.hasEntries |= line.starts_with("entered ");
     const size_t name = line.find(' ') + 1;
     const size_t file = line.find(' ', name) + 1;
     const size_t colon = line.rfind(':');
