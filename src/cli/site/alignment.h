@@ -7,7 +7,8 @@ namespace tusk::cli::site {
 
 enum class Edit { Keep, Drop, Insert };
 
-// The fewest edits that turn one list of words into the other.
+// Edits that turn one list of words into the other: the fewest, as long as those are few. The more
+// the lists differ, the less of what they share by chance is kept.
 std::vector<Edit> align(const std::vector<std::string_view>& from,
                         const std::vector<std::string_view>& to);
 

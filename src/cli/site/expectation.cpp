@@ -44,11 +44,6 @@ std::string fatalErrorOf(const Page& page) {
   return errors.substr(start, std::min(errors.find('\n', start) - start, kShownErrorBytes));
 }
 
-std::string describeEnd(const Page& page) {
-  const std::string error = fatalErrorOf(page);
-  return error.empty() ? page.end : fmt::format("{}, after {:?}", page.end, error);
-}
-
 }  // namespace
 
 void Expectation::learn(const Page& page) {
@@ -63,8 +58,16 @@ void Expectation::learn(const Page& page) {
 }
 
 std::optional<Difference> Expectation::differenceFrom(const Page& page) const {
+  std::optional<Difference> difference = firstDifferenceFrom(page);
+  const std::string error = fatalErrorOf(page);
+  if (difference && !error.empty() && error != fatalError_)
+    difference->tusk += fmt::format(", after {:?}", error);
+  return difference;
+}
+
+std::optional<Difference> Expectation::firstDifferenceFrom(const Page& page) const {
   const auto known = partsByEnd_.find(page.end);
-  if (known == partsByEnd_.end()) return Difference{"the outcome", latestEnd_, describeEnd(page)};
+  if (known == partsByEnd_.end()) return Difference{"the outcome", latestEnd_, page.end};
   for (size_t part = 0; part < Page::kParts; ++part) {
     if (!fitsAny(known->second[part], page.parts[part]))
       return differenceFromClosest(known->second[part], page.parts[part], kPartNames[part]);

@@ -27,6 +27,8 @@ class Expectation {
   // Texts that have little in common stay apart: one pattern for both would fit anything.
   using Alternatives = std::vector<Pattern>;
 
+  std::optional<Difference> firstDifferenceFrom(const Page& page) const;
+
   std::map<std::string, std::array<Alternatives, Page::kParts>> partsByEnd_;
   std::string latestEnd_;
   std::string fatalError_;

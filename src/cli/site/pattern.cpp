@@ -126,7 +126,8 @@ std::optional<Pattern::Mismatch> Pattern::mismatch(std::string_view text) const 
     }
     for (const size_t start : starts) {
       const size_t same = std::ranges::mismatch(fixed, text.substr(start)).in1 - fixed.begin();
-      if (inExample + same >= furthest.inExample) furthest = {inExample + same, start + same};
+      if (start == starts.front() || inExample + same > furthest.inExample)
+        furthest = {inExample + same, start + same};
     }
     return furthest;
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "cli/files.h"
 #include "cli/text.h"
@@ -138,23 +139,25 @@ void SiteOptions::addOptionsTo(Command& command) {
 }
 
 void Omissions::add(const std::string& reason, int line) {
-  ++byReason_.try_emplace(reason, Tally{0, line}).first->second.lines;
+  const auto known = std::ranges::find(tallies_, reason, &Tally::reason);
+  if (known == tallies_.end()) return tallies_.push_back({reason, 1, line});
+  ++known->lines;
 }
 
 std::vector<std::string> Omissions::describe() const {
   std::vector<std::string> texts;
-  for (const auto& [reason, tally] : byReason_) {
-    texts.push_back(fmt::format("{} ({}line {}): {}", counted(tally.lines, "line"),
-                                tally.lines > 1 ? "the first is " : "", tally.firstLine, reason));
+  for (const auto& [reason, lines, firstLine] : tallies_) {
+    texts.push_back(fmt::format("{} ({}line {}): {}", counted(lines, "line"),
+                                lines > 1 ? "the first is " : "", firstLine, reason));
   }
   return texts;
 }
 
 Json Omissions::toJson() const {
   std::vector<Json> entries;
-  for (const auto& [reason, tally] : byReason_) {
+  for (const auto& [reason, lines, firstLine] : tallies_) {
     entries.push_back(
-        Json::object({{"reason", reason}, {"lines", tally.lines}, {"firstLine", tally.firstLine}}));
+        Json::object({{"reason", reason}, {"lines", lines}, {"firstLine", firstLine}}));
   }
   return entries;
 }

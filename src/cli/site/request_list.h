@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -32,18 +31,19 @@ class Omissions {
  public:
   void add(const std::string& reason, int line);
 
-  bool isEmpty() const { return byReason_.empty(); }
+  bool isEmpty() const { return tallies_.empty(); }
   // "2 lines (the first is line 7): not GET", say.
   std::vector<std::string> describe() const;
   Json toJson() const;
 
  private:
   struct Tally {
+    std::string reason;
     int lines;
     int firstLine;
   };
 
-  std::map<std::string, Tally> byReason_;
+  std::vector<Tally> tallies_;
 };
 
 // A list of URLs or an access log.

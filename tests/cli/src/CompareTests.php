@@ -34,6 +34,7 @@ final class CompareTests
             $names = array_column($functions, 'name');
             sort($names);
             $bisect->expectEqual([$names, $passes], [['callee', 'caller'], ['inlining']]);
+            $bisect->expect(str_contains($bisect->errors(), 'with all but 2 functions: same'), 'no progress');
         };
         yield "bisect's advice removes the difference" => function (Desk $desk): void {
             $script = $desk->fixture('differs.php');
