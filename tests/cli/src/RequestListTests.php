@@ -29,12 +29,12 @@ final class RequestListTests
             'http://localhost/absent.php /index.php',
         ], ['a static file' => 1, 'a path that a web server refuses' => 1]);
         yield 'reads a list as people save it' => fn(Desk $desk) => $this->expectPlayed($desk, implode("\r\n", [
-            "\u{FEFF}/one", '', '# a comment', 'Address', '  /two?q=größe x  # another', 'HTTP://Other.example:8080#top',
+            "\u{FEFF}/one", '', '# a comment', 'Address', '  /two?q=größe x  # another', 'HTTP://Other.example:81#top',
             "\"/three\"\t200", 'tool.php?q=1', 'www.other.example/four', 'GET /five HTTP/1.1', 'DELETE /six',
         ]), [
             'https://shop.example/one /index.php',
             'https://shop.example/two?q=gr%C3%B6%C3%9Fe%20x /index.php größe x',
-            'http://other.example:8080/ /index.php',
+            'http://other.example:81/ /index.php',
             'https://shop.example/three /index.php',
             'https://shop.example/tool.php?q=1 /tool.php 1',
             'https://www.other.example/four /index.php',
