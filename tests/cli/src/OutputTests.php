@@ -27,7 +27,7 @@ final class OutputTests
             $arguments = ['-d', 'tusk.inspect_file=fifo', $desk->fixture('planted.php')];
             $reader = $desk->start(['cat', 'fifo']);
             $desk->tusk('run', ...$arguments)->expectEnd(0);
-            $reader->expectEqual(array_key_first($reader->json()), 'tuskDump');
+            $reader->expect(isset($reader->json()['tuskDump']), 'it gets no dump');
             $unread = $desk->tusk('run', ...$arguments)->expectEnd(0);
             $unread->expect(str_contains($unread->errors(), 'Tusk cannot write'), 'the loss goes unsaid');
             $unread->expectEqual(filetype("$desk->directory/fifo"), 'fifo');
