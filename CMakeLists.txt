@@ -89,6 +89,9 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   target_compile_options(${target} PRIVATE ${TUSK_WARNINGS} -fno-strict-aliasing -fno-plt)
   target_link_libraries(${target} PRIVATE tusk_opt tusk_backend tusk_cache tusk_saved_profile)
   target_link_libraries(${target} PRIVATE tusk_dump tusk_files tusk_symbols)
+  set(exports ${PROJECT_SOURCE_DIR}/src/extension/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  set_property(TARGET ${target} PROPERTY LINK_DEPENDS ${exports})
   target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
     <optional> <ranges> <span> <unordered_map> <vector> <zend/engine.h>)
   set_target_properties(${target} PROPERTIES

@@ -9,8 +9,8 @@
 
 namespace tusk::backend {
 
-std::optional<MachineCode> generateCode(ir::Unit& unit, const Placement& placement,
-                                        const Stubs& stubs, const CodegenOptions& options) {
+MachineCode generateCode(ir::Unit& unit, const Placement& placement, const Stubs& stubs,
+                         const CodegenOptions& options) {
   const auto finished = [&](std::string_view phase) {
     if (options.afterPhase) options.afterPhase(phase);
   };
@@ -28,11 +28,6 @@ std::optional<MachineCode> generateCode(ir::Unit& unit, const Placement& placeme
   }
   MachineCode code = emitCode(function, target, placement, stubs);
   finished("emit");
-
-  const bool fits = code.hot.size() <= placement.hot.size() &&
-                    code.cold.size() <= placement.cold.size() &&
-                    code.data.size() <= placement.data.size();
-  if (!fits) return std::nullopt;
   return code;
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,6 +32,11 @@ struct Stubs {
   const void* freeString[2] = {};
 };
 
+// The register, by its DWARF number, in which a stub keeps its frame while its handler runs.
+extern const int kStubFrameRegister;
+// An address in the code or the data of the translation that has entered the stub at `address`.
+const void* callerOfStub(const Stubs& stubs, const void* address, uintptr_t frame);
+
 struct StubCode {
   std::vector<uint8_t> bytes;
   Stubs stubs;
@@ -49,6 +53,10 @@ struct OriginMark {
 
 // Bytes to be copied to the start of each of the Placement's spans.
 struct MachineCode {
+  bool fits(const Placement& placement) const {
+    return hot.size() <= placement.hot.size() && cold.size() <= placement.cold.size() &&
+           data.size() <= placement.data.size();
+  }
   std::vector<uint8_t> hot;
   std::vector<uint8_t> cold;
   std::vector<uint8_t> data;
@@ -65,10 +73,10 @@ struct CodegenOptions {
   bool stressesReleases = false;
 };
 
-// Lowers, allocates registers and assembles. Empty if the result does not fit the placement.
+// Lowers, allocates registers and assembles. The result is of no use unless it fits the placement.
 // Throws std::runtime_error if the unit is past a limit of the back end.
-std::optional<MachineCode> generateCode(ir::Unit& unit, const Placement& placement,
-                                        const Stubs& stubs, const CodegenOptions& options);
+MachineCode generateCode(ir::Unit& unit, const Placement& placement, const Stubs& stubs,
+                         const CodegenOptions& options);
 
 // One line an instruction, for code that runs at `address`.
 std::string disassemble(std::span<const uint8_t> code, const uint8_t* address);

@@ -5,9 +5,17 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <vector>
 
 namespace tusk::cache {
 namespace {
+
+std::vector<std::span<uint8_t>> spaces;
+
+int protectionOf(Access access) {
+  if (access == Access::None) return PROT_NONE;
+  return PROT_READ | (access == Access::Executable ? PROT_EXEC : PROT_WRITE);
+}
 
 [[noreturn]] void fail(const char* what) {
   throw std::system_error{errno, std::generic_category(), what};
@@ -25,11 +33,18 @@ AddressSpace::AddressSpace(const void* near, size_t size) {
   constexpr uintptr_t kClearance = uintptr_t{128} << 20;
   const uintptr_t anchor = reinterpret_cast<uintptr_t>(near) / kHugePageSize * kHugePageSize;
   const uintptr_t below = anchor - kClearance - roundUp(size, kHugePageSize);
-  void* hint = reinterpret_cast<void*>(below < anchor ? below : anchor + 6 * kClearance);
+  const uintptr_t beside = below < anchor ? below : anchor + 6 * kClearance;
+  void* hint = near != nullptr ? reinterpret_cast<void*>(beside) : nullptr;
   // Code also works from afar, with longer instructions, so the address is only a hint.
   void* start = mmap(hint, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) fail("mmap");
   next_ = static_cast<uint8_t*>(start);
+  spaces.emplace_back(next_, size);
+}
+
+void AddressSpace::releaseAll() {
+  for (const std::span<uint8_t> space : spaces) munmap(space.data(), space.size());
+  spaces.clear();
 }
 
 void AddressSpace::skipToHugePage() {
@@ -37,14 +52,27 @@ void AddressSpace::skipToHugePage() {
   next_ += roundUp(address, kHugePageSize) - address;
 }
 
-std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, bool executable) {
+std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, Access access) {
   size = roundUp(size, kPageSize);
   const int flags = MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE |
                     (sharing == Sharing::WithForks ? MAP_SHARED : MAP_PRIVATE);
-  const int protection = PROT_READ | (executable ? PROT_EXEC : PROT_WRITE);
-  if (mmap(next_, size, protection, flags, -1, 0) == MAP_FAILED) fail("mmap");
+  if (mmap(next_, size, protectionOf(access), flags, -1, 0) == MAP_FAILED) fail("mmap");
   next_ += size;
   return {next_ - size, size};
+}
+
+bool allow(std::span<uint8_t> memory, Access access) {
+  return mprotect(memory.data(), memory.size(), protectionOf(access)) == 0;
+}
+
+void discard(std::span<uint8_t> memory, Sharing sharing, Access access) {
+  const bool isShared = sharing == Sharing::WithForks;
+  // The kernel refuses this for locked pages.
+  if (madvise(memory.data(), memory.size(), isShared ? MADV_REMOVE : MADV_DONTNEED) != 0) {
+    if (!isShared && allow(memory, Access::Writable)) access = Access::Writable;
+    if (access == Access::Writable) std::memset(memory.data(), 0, memory.size());
+  }
+  if (!isShared) allow(memory, Access::None);
 }
 
 bool moveToHugePages(std::span<uint8_t> memory) {

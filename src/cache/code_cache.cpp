@@ -1,53 +1,29 @@
 #include "cache/code_cache.h"
 
-#include <cstring>
 #include <new>
 
 namespace tusk::cache {
-namespace {
 
-constexpr size_t kAlignment = 16;
+CodeCache::CodeCache(AddressSpace& space, const Shape& shape)
+    : room{space, shape.size, shape.sharing, Room::Contents::CodeAndData},
+      hot{room, Access::Executable, Area::Growth::FromStart},
+      cold{room, Access::Executable},
+      data{room, Access::Writable},
+      metadata{room, Access::Writable},
+      records{shape.recordBytes == 0 ? room
+                                     : recordRoom.emplace(space, shape.recordBytes, shape.sharing,
+                                                          Room::Contents::Data),
+              Access::Writable} {}
 
-// The areas' shares, in sixteenths of the cache.
-size_t share(size_t size, size_t parts) { return size / 16 * parts / kPageSize * kPageSize; }
-
-}  // namespace
-
-uint8_t* Area::take(size_t size) {
-  size = roundUp(size, kAlignment);
-  size_t start = used_;
-  do {
-    if (size > memory_.size() - start) {
-      exhausted_ = true;
-      return nullptr;
-    }
-  } while (!used_.compare_exchange_weak(start, start + size));
-  return memory_.data() + start;
+size_t CodeCache::addressesFor(const Shape& shape) {
+  return roundUp(sizeof(CodeCache), kPageSize) +
+         Room::addressesFor(shape.size, shape.sharing, Room::Contents::CodeAndData) +
+         Room::addressesFor(shape.recordBytes, shape.sharing, Room::Contents::Data);
 }
 
-void Area::giveBackFrom(void* start) {
-  const size_t used = static_cast<uint8_t*>(start) - memory_.data();
-  std::memset(start, 0, used_ - used);
-  used_ = used;
-  exhausted_ = false;
-}
-
-CodeCache::CodeCache(AddressSpace& space, std::span<uint8_t> metadataMemory, size_t size,
-                     AddressSpace::Sharing sharing)
-    : hot{space.map(share(size, 4), sharing, true)},
-      cold{space.map(share(size, 2), sharing, true)},
-      data{space.map(share(size, 4), sharing, false)},
-      metadata{metadataMemory},
-      records{space.map(share(size, 2), sharing, false)},
-      shared_{sharing == AddressSpace::Sharing::WithForks} {
-  metadata.take(sizeof(CodeCache));
-  metadata.keep();
-}
-
-CodeCache& CodeCache::create(AddressSpace& space, size_t size, AddressSpace::Sharing sharing) {
-  const std::span<uint8_t> memory = space.map(share(size, 4), sharing, false);
-  space.skipToHugePage();
-  return *new (memory.data()) CodeCache{space, memory, size, sharing};
+CodeCache& CodeCache::create(AddressSpace& space, const Shape& shape) {
+  void* memory = space.map(sizeof(CodeCache), shape.sharing, Access::Writable).data();
+  return *new (memory) CodeCache{space, shape};
 }
 
 void* CodeCache::allocateBytes(size_t size) {
@@ -57,10 +33,7 @@ void* CodeCache::allocateBytes(size_t size) {
 }
 
 void CodeCache::clearTranslations() {
-  metadata.clear();
-  hot.rewind();
-  cold.rewind();
-  data.rewind();
+  for (Area* area : {&hot, &cold, &data, &metadata}) area->clear();
   full_ = false;
 }
 

@@ -122,9 +122,11 @@ std::string Php::evaluate(const std::string& expression, const IniLines& require
 }
 
 void Php::requireTusk(const IniLines& required) const {
+  IniLines lines = required;
+  lines.insert(lines.end(), {"opcache.restrict_api=", "disable_functions="});
   const std::string reason = evaluate(R"(extension_loaded('tusk') ? Tusk\status()['reason']
       : 'PHP cannot load tusk.so; `tusk doctor` says why')",
-                                      required);
+                                      lines);
   if (!reason.empty()) throw std::runtime_error{"Tusk is off: " + reason};
 }
 

@@ -2,13 +2,18 @@
 
 #include <string>
 
+#include "jit/settings.h"
+
+// Each of these returns why Tusk cannot work and what to do about it, or nothing.
 namespace tusk::extension {
 
-// Each returns the cause and the remedy if Tusk must stay off, and else nothing.
-
-// What can be told when the extension starts.
+// For the whole process, once all extensions have started.
 std::string findUnsupportedSetup();
-// What can be told only once all extensions have started.
-std::string findConflict();
+std::string findLackOfAddresses(const jit::Settings& settings);
+
+// A pool's own settings and extensions can bring these about too.
+std::string findFileCache();
+std::string findProtectedMemory();
+std::string findWatcher();
 
 }  // namespace tusk::extension

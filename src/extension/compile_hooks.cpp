@@ -3,9 +3,10 @@
 #include <utility>
 
 #include "extension/eval_reuse.h"
+#include "extension/pool.h"
 #include "insight/observer.h"
 #include "jit/attach.h"
-#include "jit/restart.h"
+#include "jit/standing.h"
 #include "runtime/bindings.h"
 
 namespace tusk::extension {
@@ -62,17 +63,23 @@ uint32_t countDeclarations() {
 
 template <typename Compile>
 zend_op_array* compileAndAttach(Compile compile) {
+  // Another extension may run a script as the request begins.
+  beginRequestInPool();
   const uint32_t functions = zend_hash_num_elements(CG(function_table));
   const uint32_t classes = zend_hash_num_elements(CG(class_table));
   zend_op_array* script = compile();
+  const bool isFirst = !jit::standing.hasScript;
   jit::noticeScript(script);
+  if (isFirst) jit::announceNewCode();
   // Opcache takes the count away from what it stores.
   if (script != nullptr && script->refcount != nullptr) attachScript(*script, functions, classes);
-  if (!jit::isOutsider()) runtime::fillSlotsIfShadowed(jit::instance.shared->keys.words);
+  if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::instance.shared->keys.words);
   return script;
 }
 
 }  // namespace
+
+void forgetCompilerHooks() { compileFile = nullptr; }
 
 void hookCompiler() {
   if (compileFile != nullptr) return;

@@ -8,10 +8,12 @@
 #include "extension/eval_reuse.h"
 #include "extension/functions.h"
 #include "extension/ini.h"
-#include "insight/snapshot.h"
+#include "extension/pool.h"
+#include "extension/status.h"
+#include "files/write.h"
 #include "jit/attach.h"
 #include "jit/jump_start.h"
-#include "jit/restart.h"
+#include "jit/log.h"
 #include "zend/lifetime.h"
 
 extern "C" {
@@ -27,37 +29,57 @@ namespace {
 
 zend_result (*earlierPostStartup)() = nullptr;
 
-void turnOff(std::string reason) {
-  if (jit::instance.enabled) jit::detachPreloaded();
-  jit::instance.enabled = false;
-  reasonForBeingOff = std::move(reason);
-  zend_error(E_CORE_WARNING, "Tusk is off: %s", reasonForBeingOff.c_str());
-}
-
 // Returns why it could not.
 std::string startJit() {
   if (std::string reason = findUnsupportedSetup(); !reason.empty()) return reason;
-  profile::recordSlot = zend_get_resource_handle("Tusk");
   if (profile::recordSlot < 0)
     return "other extensions hold all of the engine's resource handles; unload one";
+  const jit::Settings settings = readSettings();
+  if (std::string reason = findLackOfAddresses(settings); !reason.empty()) return reason;
+  zend::noteSharedModules();
+  watchPool();
   try {
-    jit::start(readSettings());
-    return {};
-  } catch (const std::invalid_argument& error) {
-    return error.what();
+    jit::start(settings);
   } catch (const std::system_error& error) {
+    jit::stop();
     return fmt::format("there is no memory for the code cache ({}); lower tusk.cache_size",
                        error.what());
   }
+  if (!jit::openLog())
+    warnAtStartup(fmt::format("Tusk cannot write tusk.log={}: {}", settings.log, strerror(errno)));
+  if (!settings.profile.empty()) jit::loadProfile(settings.profile);
+  return {};
 }
 
+// By now all extensions have their settings and hooks, and opcache has yet to preload.
 zend_result postStartup() {
-  zend::noteSharedModules();
-  // Opcache's own turn may preload, and so patch, so look for conflicts first.
-  if (std::string reason = findConflict(); !reason.empty()) turnOff(std::move(reason));
-  const std::string& profile = jit::instance.settings.profile;
-  if (jit::instance.enabled && !profile.empty()) jit::loadProfile(profile);
+  heedDisabledFunctions();
+  bool isWanted = true;
+  try {
+    isWanted = readFlag("tusk.enable");
+    reasonForNotStarting = isWanted ? startJit() : "tusk.enable is 0";
+  } catch (const std::invalid_argument& error) {
+    reasonForNotStarting = error.what();
+  }
+  if (isWanted && !jit::instance.enabled) warnAtStartup("Tusk is off: " + reasonForNotStarting);
   return earlierPostStartup != nullptr ? earlierPostStartup() : SUCCESS;
+}
+
+// Preloading runs a request of its own, before the others have hooked the compiler.
+bool isOrdinaryRequest() { return jit::instance.enabled && !php_during_module_startup(); }
+
+zend_result startRequest(int, int) {
+  if (isOrdinaryRequest()) beginRequestInPool();
+  return SUCCESS;
+}
+
+void writeInspectFile(const std::string& path) {
+  try {
+    // A dump holds source code, so a new one is private.
+    files::write(path, dumpAsJson(), {.newMode = 0600, .durable = false});
+  } catch (const std::system_error& error) {
+    php_log_err(fmt::format("Tusk cannot write {}: {}", path, error.code().message()).c_str());
+  }
 }
 
 zend_result startModule(int type, int number) {
@@ -73,9 +95,7 @@ zend_result stopModule(int type, int number) {
 zend_result stopRequest(int, int) {
   if (jit::instance.enabled) jit::finishRequestWork();
   const std::string& path = jit::instance.settings.inspectFile;
-  if (jit::instance.enabled && !path.empty() && !php_during_module_startup() &&
-      !insight::saveSnapshot(path, jit::keepsOpcacheFromRestarting()))
-    php_log_err(fmt::format("Tusk cannot write {}: {}", path, std::strerror(errno)).c_str());
+  if (isOrdinaryRequest() && !path.empty()) writeInspectFile(path);
   stopSharingEvals();
   return SUCCESS;
 }
@@ -87,8 +107,9 @@ zend_result afterRequest() {
 
 void printInfo(zend_module_entry* module) {
   php_info_print_table_start();
-  php_info_print_table_row(2, "Tusk JIT", jit::instance.enabled ? "enabled" : "disabled");
-  if (!jit::instance.enabled) php_info_print_table_row(2, "Reason", reasonForBeingOff.c_str());
+  const std::string reason{reasonForBeingOff()};
+  php_info_print_table_row(2, "Tusk JIT", reason.empty() ? "enabled" : "disabled");
+  if (!reason.empty()) php_info_print_table_row(2, "Reason", reason.c_str());
   php_info_print_table_row(2, "Version", TUSK_VERSION);
   php_info_print_table_end();
   display_ini_entries(module);
@@ -99,7 +120,7 @@ zend_module_entry module = {STANDARD_MODULE_HEADER,
                             kFunctions,
                             startModule,
                             stopModule,
-                            nullptr,
+                            startRequest,
                             stopRequest,
                             printInfo,
                             TUSK_VERSION,
@@ -109,22 +130,22 @@ zend_module_entry module = {STANDARD_MODULE_HEADER,
 
 int startup(zend_extension*) {
   if (zend_startup_module(&module) != SUCCESS) return FAILURE;
-  if (!iniFlag("tusk.enable")) {
-    reasonForBeingOff = "tusk.enable is 0";
-  } else if (std::string reason = startJit(); !reason.empty()) {
-    turnOff(std::move(reason));
-  } else {
-    earlierPostStartup = std::exchange(zend_post_startup_cb, postStartup);
-  }
+  profile::recordSlot = zend_get_resource_handle("Tusk");
+  earlierPostStartup = std::exchange(zend_post_startup_cb, postStartup);
   return SUCCESS;
 }
 
+// Apache starts PHP again in the same process whenever it reloads.
+void shutdown(zend_extension*) {
+  jit::closeLog();
+  jit::stop();
+  forgetCompilerHooks();
+}
+
 void activate() {
-  // Preloading runs a request of its own, before the others have hooked the compiler.
-  if (!jit::instance.enabled || php_during_module_startup()) return;
+  if (!isOrdinaryRequest()) return;
   hookCompiler();
   startSharingEvals();
-  jit::beginRequest();
 }
 
 void destroyOpArray(zend_op_array* code) {
@@ -144,6 +165,7 @@ constexpr zend_extension describeExtension() {
   extension.URL = "";
   extension.copyright = "Copyright (c)";
   extension.startup = startup;
+  extension.shutdown = shutdown;
   extension.activate = activate;
   extension.op_array_dtor = destroyOpArray;
   extension.op_array_persist = persist;

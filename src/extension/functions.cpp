@@ -1,14 +1,17 @@
 #include "extension/functions.h"
 
-#include <numeric>
+#include <SAPI.h>
 
-#include "insight/compilation.h"
-#include "insight/snapshot.h"
-#include "jit/jit.h"
+#include <ranges>
+
+#include "extension/ini.h"
+#include "extension/metrics.h"
+#include "extension/status.h"
+#include "insight/dumping.h"
+#include "jit/function_pattern.h"
 #include "jit/jump_start.h"
-#include "jit/log.h"
-#include "jit/restart.h"
-#include "jit/retranslate_all.h"
+#include "jit/selection.h"
+#include "jit/standing.h"
 
 extern "C" {
 #include <ext/spl/spl_exceptions.h>
@@ -17,110 +20,71 @@ extern "C" {
 namespace tusk::extension {
 namespace {
 
-// Adds up a figure of the shared cache and the same one of this process's own.
-template <typename Get>
-zend_long total(Get get) {
-  if (jit::instance.shared == nullptr) return 0;
-  return static_cast<zend_long>(get(*jit::instance.shared)) +
-         static_cast<zend_long>(get(*jit::instance.uncached));
+// Static, because memory_limit would skip a local's destructor.
+std::string scratchText;
+
+decltype(zend_ini_entry::on_modify) earlierOnDisable = nullptr;
+
+// As opcache decides it, whether or not that is loaded.
+bool isRestricted() {
+  constexpr char kName[] = "opcache.restrict_api";
+  char* allowed = nullptr;
+  if (!zend_hash_str_exists(EG(ini_directives), ZEND_STRL(kName))) cfg_get_string(kName, &allowed);
+  const std::string_view prefix = allowed != nullptr ? allowed : iniText(kName);
+  const char* script = SG(request_info).path_translated;
+  return !std::string_view{script != nullptr ? script : ""}.starts_with(prefix);
 }
 
-zval* addArray(zval* parent, const char* key) {
-  zval array;
-  array_init(&array);
-  return zend_hash_str_update(Z_ARR_P(parent), key, std::strlen(key), &array);
+bool warnsIfRestricted() {
+  if (!isRestricted()) return false;
+  php_error_docref(nullptr, E_WARNING, "Tusk's functions are restricted by opcache.restrict_api");
+  return true;
 }
 
-void addOplineCounts(zval* stats, const char* key, std::span<const uint64_t, 256> counts) {
-  add_assoc_long(addArray(stats, key), "all",
-                 static_cast<zend_long>(std::reduce(counts.begin(), counts.end())));
-  zval* byOpcode = zend_hash_str_find(Z_ARR_P(stats), key, std::strlen(key));
-  for (int opcode = 0; opcode <= ZEND_VM_LAST_OPCODE; ++opcode) {
-    if (counts[opcode] != 0)
-      add_assoc_long(byOpcode, zend_get_opcode_name(opcode),
-                     static_cast<zend_long>(counts[opcode]));
-  }
+bool warnsIfUnableToSwitch() {
+  if (warnsIfRestricted()) return true;
+  if (!jit::instance.enabled)
+    php_error_docref(nullptr, E_WARNING, "Tusk is off, as %s", reasonForNotStarting.c_str());
+  return !jit::instance.enabled;
 }
 
-void addStats(zval* status) {
-  constexpr const char* kReasons[] = {"type",    "miss",      "unreached",  "hoisted",
-                                      "planned", "interrupt", "stack_full", "stress"};
-  const jit::Counters& counters = jit::instance.counters;
-  zval* stats = addArray(status, "stats");
-  addOplineCounts(stats, "native", counters.oplines.native);
-  addOplineCounts(stats, "interpret_one", counters.oplines.interpreted);
-  addOplineCounts(stats, "interpreter", counters.oplines.interpreter);
-  zval* exits = addArray(stats, "exits");
-  for (size_t reason = 0; reason < std::size(kReasons); ++reason) {
-    add_assoc_long(exits, kReasons[reason], static_cast<zend_long>(counters.exitsByReason[reason]));
-  }
-}
-
-void addSavedProfile(zval* status) {
-  const jit::LoadedProfileStatus& loaded = jit::loadedProfileStatus();
-  zval* saved = addArray(status, "saved_profile");
-  add_assoc_long(saved, "functions", static_cast<zend_long>(loaded.functions));
-  add_assoc_long(saved, "used",
-                 total([](jit::Store& store) { return store.totals.restoredProfiles.load(); }));
-  loaded.error.empty() ? add_assoc_null(saved, "error")
-                       : add_assoc_string(saved, "error", loaded.error.c_str());
-}
-
-void addRetranslation(zval* status) {
-  const jit::RetranslationStatus now = jit::retranslationStatus();
-  zval* retranslation = addArray(status, "retranslation");
-  add_assoc_string(retranslation, "phase", now.phase);
-  add_assoc_long(retranslation, "translations", static_cast<zend_long>(now.translations));
-  add_assoc_long(retranslation, "huge_page_bytes", static_cast<zend_long>(now.hugePageBytes));
+void returnScratchText(zval* return_value) {
+  RETVAL_STRINGL(scratchText.data(), scratchText.size());
+  std::string{}.swap(scratchText);
 }
 
 ZEND_FUNCTION(status) {
   ZEND_PARSE_PARAMETERS_NONE();
-  using jit::Store;
-  array_init(return_value);
-  add_assoc_bool(return_value, "enabled", jit::instance.enabled);
-  jit::instance.enabled ? add_assoc_null(return_value, "reason")
-                        : add_assoc_string(return_value, "reason", reasonForBeingOff.c_str());
-  zval* translations = addArray(return_value, "translations");
-  for (int kind = 0; kind < 3; ++kind) {
-    add_assoc_long(translations, jit::nameOf(static_cast<jit::TranslationKind>(kind)),
-                   total([&](Store& store) { return store.totals.translations[kind].load(); }));
-  }
-  add_assoc_long(return_value, "failed_translations",
-                 total([](Store& store) { return store.totals.failures.load(); }));
-  add_assoc_long(return_value, "inlined_calls",
-                 total([](Store& store) { return store.totals.inlinedCalls.load(); }));
-  add_assoc_long(return_value, "code_bytes",
-                 total([](Store& store) { return store.cache->codeBytes(); }));
-  add_assoc_long(return_value, "metadata_bytes",
-                 total([](Store& store) { return store.cache->metadataBytes(); }));
-  add_assoc_bool(return_value, "cache_full",
-                 total([](Store& store) {
-                   return store.cache->isFull() || store.cache->records.isExhausted() ? 1 : 0;
-                 }) != 0);
-  add_assoc_long(return_value, "restarts", total([](Store& store) { return store.epoch.load(); }));
-  add_assoc_double(return_value, "compile_seconds",
-                   1e-9 * static_cast<double>(total([](Store& store) {
-                     return store.totals.compileNanoseconds.load();
-                   })));
-  zval* phases = addArray(return_value, "phase_seconds");
-  for (const auto& [name, nanoseconds] : insight::phaseTotals())
-    add_assoc_double_ex(phases, name.data(), name.size(), 1e-9 * static_cast<double>(nanoseconds));
-  add_assoc_long(return_value, "entries", static_cast<zend_long>(jit::entryCount()));
-  add_assoc_long(return_value, "exits", static_cast<zend_long>(jit::instance.counters.exits));
-  addRetranslation(return_value);
-  addSavedProfile(return_value);
-  if (jit::instance.settings.stats) addStats(return_value);
+  if (warnsIfRestricted()) RETURN_FALSE;
+  describeStatus(*return_value);
+}
+
+ZEND_FUNCTION(metrics) {
+  ZEND_PARSE_PARAMETERS_NONE();
+  if (warnsIfRestricted()) RETURN_FALSE;
+  zval status;
+  describeStatus(status);
+  scratchText = metricsOf(status);
+  zval_ptr_dtor(&status);
+  returnScratchText(return_value);
+}
+
+ZEND_FUNCTION(dump) {
+  ZEND_PARSE_PARAMETERS_NONE();
+  if (warnsIfRestricted()) RETURN_FALSE;
+  scratchText = dumpAsJson();
+  returnScratchText(return_value);
 }
 
 ZEND_FUNCTION(save_profile) {
   char* path = nullptr;
   size_t length = 0;
   if (zend_parse_parameters(ZEND_NUM_ARGS(), "p", &path, &length) != SUCCESS) RETURN_THROWS();
-  // Static, because memory_limit would skip a local's destructor.
-  static std::string refusal;
-  if (!jit::instance.enabled) {
-    refusal = "Tusk is off, as " + reasonForBeingOff;
+  std::string& refusal = scratchText;
+  if (isRestricted()) {
+    refusal = "opcache.restrict_api does not allow it";
+  } else if (!reasonForBeingOff().empty()) {
+    (refusal = "Tusk is off, as ") += reasonForBeingOff();
   } else if (php_check_open_basedir_ex(path, 0) != 0) {
     refusal = "open_basedir does not allow it";
   } else {
@@ -135,34 +99,117 @@ ZEND_FUNCTION(save_profile) {
                           refusal.c_str());
 }
 
+bool switchTo(bool isOn) {
+  if (warnsIfUnableToSwitch()) return false;
+  jit::instance.controls->isDisabled = !isOn;
+  jit::reconsiderStanding();
+  return true;
+}
+
+ZEND_FUNCTION(enable) {
+  ZEND_PARSE_PARAMETERS_NONE();
+  RETURN_BOOL(switchTo(true));
+}
+
+ZEND_FUNCTION(disable) {
+  ZEND_PARSE_PARAMETERS_NONE();
+  RETURN_BOOL(switchTo(false));
+}
+
+// Returns what went wrong, and then has added nothing that it could not read.
+std::string addExclusions(std::span<const zval> lists) {
+  std::vector<std::string> items;
+  for (const zval& list : lists)
+    std::ranges::move(jit::splitList(zend::view(Z_STR(list))), std::back_inserter(items));
+  for (const std::string& item : items) {
+    if (item.size() > decltype(jit::AddedExclusion::item)::kLimit) return "an item is too long";
+    if (item.find('\0') != std::string::npos || !jit::FunctionPattern::parse(item))
+      return "cannot read \"" + item + "\": " + jit::FunctionPattern::kAdvice;
+  }
+  const bool fits = std::ranges::all_of(items, jit::addExclusion);
+  for (jit::Store* store : {jit::instance.uncached, jit::instance.shared}) {
+    if (store->cache->isShared() && !jit::hasJoined()) continue;
+    jit::applyExclusions(*store, jit::Lease{store->cache->lease});
+  }
+  return fits ? "" : "there is no room for more exclusions; move them to tusk.exclude and reload";
+}
+
+ZEND_FUNCTION(exclude) {
+  zval* arguments = nullptr;
+  int count = 0;
+  if (zend_parse_parameters(ZEND_NUM_ARGS(), "+", &arguments, &count) != SUCCESS) RETURN_THROWS();
+  for (int index = 0; index < count; ++index) {
+    zend_string* text = nullptr;
+    if (zend_parse_arg_str(&arguments[index], &text, false, index + 1)) continue;
+    zend_argument_type_error(index + 1, "must be of type string, %s given",
+                             zend_zval_type_name(&arguments[index]));
+    RETURN_THROWS();
+  }
+  if (warnsIfUnableToSwitch()) RETURN_FALSE;
+  scratchText = addExclusions({arguments, static_cast<size_t>(count)});
+  RETVAL_BOOL(scratchText.empty());
+  if (!scratchText.empty()) php_error_docref(nullptr, E_WARNING, "%s", scratchText.c_str());
+}
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_MASK_EX(kStatusSignature, 0, 0, MAY_BE_ARRAY | MAY_BE_FALSE)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_MASK_EX(kTextSignature, 0, 0, MAY_BE_STRING | MAY_BE_FALSE)
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kSaveProfileSignature, 0, 1, IS_VOID, 0)
 ZEND_ARG_TYPE_INFO(0, path, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_FUNCTION(dump) {
-  ZEND_PARSE_PARAMETERS_NONE();
-  // Static, because memory_limit would skip a local's destructor.
-  static std::string text;
-  text = dump::toJson(
-      insight::takeSnapshot(jit::instance.enabled && jit::keepsOpcacheFromRestarting()));
-  RETVAL_STRINGL(text.data(), text.size());
-  std::string{}.swap(text);
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kSwitchSignature, 0, 0, _IS_BOOL, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kExcludeSignature, 0, 1, _IS_BOOL, 0)
+ZEND_ARG_TYPE_INFO(0, items, IS_STRING, 0)
+ZEND_ARG_VARIADIC_TYPE_INFO(0, more, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+void removeListedFunctions(std::string list) {
+  zend_str_tolower(list.data(), list.size());
+  std::ranges::replace(list, ' ', ',');
+  for (const std::string& item : jit::splitList(list)) {
+    const char* name = item.c_str() + (item.starts_with('\\') ? 1 : 0);
+    if (std::string_view{name}.starts_with("tusk\\")) zend_disable_functions(name);
+  }
 }
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kDumpSignature, 0, 0, IS_STRING, 0)
-ZEND_END_ARG_INFO()
-
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(kStatusSignature, 0, 0, IS_ARRAY, 0)
-ZEND_END_ARG_INFO()
+// Only FPM removes functions for a pool, and only between requests.
+ZEND_INI_MH(onDisable) {
+  if (new_value != nullptr && !EG(active) && stage == ZEND_INI_STAGE_ACTIVATE)
+    removeListedFunctions(ZSTR_VAL(new_value));
+  if (earlierOnDisable == nullptr) return SUCCESS;
+  return earlierOnDisable(entry, new_value, mh_arg1, mh_arg2, mh_arg3, stage);
+}
 
 }  // namespace
 
 // clang-format off
 const zend_function_entry kFunctions[] = {
     ZEND_NS_FE("Tusk", status, kStatusSignature)
-    ZEND_NS_FE("Tusk", dump, kDumpSignature)
+    ZEND_NS_FE("Tusk", metrics, kTextSignature)
+    ZEND_NS_FE("Tusk", dump, kTextSignature)
     ZEND_NS_FE("Tusk", save_profile, kSaveProfileSignature)
+    ZEND_NS_FE("Tusk", enable, kSwitchSignature)
+    ZEND_NS_FE("Tusk", disable, kSwitchSignature)
+    ZEND_NS_FE("Tusk", exclude, kExcludeSignature)
     ZEND_FE_END};
 // clang-format on
+
+void heedDisabledFunctions() {
+  removeListedFunctions(std::string{iniText("disable_functions")});
+  if (std::string_view{sapi_module.name} != "fpm-fcgi") return;
+  auto* disableSetting = static_cast<zend_ini_entry*>(
+      zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("disable_functions")));
+  earlierOnDisable = std::exchange(disableSetting->on_modify, onDisable);
+}
+
+std::string dumpAsJson() {
+  return dump::toJson(insight::makeDump(jit::makeViewer(), jit::hasJoined()));
+}
 
 }  // namespace tusk::extension

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ranges>
+#include <filesystem>
+#include <set>
 
+#include "jit/function_pattern.h"
 #include "jit/pacing.h"
 #include "opt/pipeline.h"
 
@@ -15,6 +17,7 @@ namespace tusk::extension {
 namespace {
 
 constexpr size_t kMegabyte = size_t{1} << 20;
+constexpr int64_t kTraceLimit = 100'000;
 constexpr int64_t kCountLimit = 1'000'000'000;
 
 [[noreturn]] void refuse(std::string_view name, std::string_view remedy) {
@@ -56,31 +59,65 @@ void readThresholds(jit::Settings& settings) {
       read("tusk.optimize_threshold", settings.hasAutoOptimizeThreshold, jit::kOptimizeThreshold);
 }
 
+zend_string* iniValue(std::string_view name) {
+  const auto* entry = static_cast<const zend_ini_entry*>(
+      zend_hash_str_find_ptr(EG(ini_directives), name.data(), name.size()));
+  return entry != nullptr && entry->value != nullptr ? entry->value : ZSTR_EMPTY_ALLOC();
+}
+
+// The engine makes something of any text, and says whether it had to guess.
+std::pair<int64_t, bool> parseSize(std::string_view name) {
+  zend_string* complaint = nullptr;
+  const int64_t size = zend_ini_parse_quantity(iniValue(name), &complaint);
+  if (complaint != nullptr) zend_string_release(complaint);
+  return {size, complaint == nullptr};
+}
+
 size_t readCacheSize() {
   constexpr std::string_view kName = "tusk.cache_size";
-  int64_t number = 0;
-  const std::string unit = lowercase(parseNumber(iniText(kName), number).value_or("?"));
-  const size_t scale = unit.empty() ? 1 : unit == "k" ? 1024 : unit == "m" ? kMegabyte : 0;
-  const size_t size = number > 0 && number <= kCountLimit ? number * scale : 0;
-  if (size < kMegabyte || size > 512 * kMegabyte) refuse(kName, "a size from 1M to 512M");
+  const auto [size, isSure] = parseSize(kName);
+  if (!isSure || std::cmp_less(size, kMegabyte) || std::cmp_greater(size, 512 * kMegabyte))
+    refuse(kName, "a size from 1M to 512M");
   return size;
 }
 
-std::vector<std::string> readList(std::string_view name) {
-  std::vector<std::string> items;
-  for (const auto part : iniText(name) | std::views::split(',')) {
-    const std::string_view item{part.begin(), part.end()};
-    const size_t first = item.find_first_not_of(" \t\r\n");
-    if (first != std::string_view::npos)
-      items.emplace_back(item.substr(first, item.find_last_not_of(" \t\r\n") + 1 - first));
+// A server changes to each script's directory.
+std::string readPath(std::string_view name) {
+  std::error_code error;
+  const std::string path{iniText(name)};
+  const std::string absolute = std::filesystem::absolute(path, error);
+  return error ? path : absolute;
+}
+
+std::vector<std::string> readPatterns(std::string_view name) {
+  std::vector<std::string> items = jit::splitList(iniText(name));
+  for (const std::string& item : items) {
+    if (jit::FunctionPattern::parse(item)) continue;
+    warnAtStartup(
+        fmt::format("Tusk ignores \"{}\" in {}: {}", item, name, jit::FunctionPattern::kAdvice));
   }
   return items;
+}
+
+// All pools share what Tusk has compiled, so they cannot have settings of their own.
+ZEND_INI_MH(keepServersValue) {
+  static std::set<std::string_view> mentioned;
+  if (stage == ZEND_INI_STAGE_STARTUP || stage == ZEND_INI_STAGE_DEACTIVATE ||
+      (new_value != nullptr && entry->value != nullptr &&
+       zend_string_equals(new_value, entry->value)))
+    return SUCCESS;
+  if (mentioned.insert(zend::view(entry->name)).second) {
+    php_log_err(fmt::format("Tusk ignores {} for one pool or directory; set it in php.ini",
+                            zend::view(entry->name))
+                    .c_str());
+  }
+  return FAILURE;
 }
 
 // Bit i of the result says whether the list has choices[i].
 uint32_t readChoices(std::string_view name, std::span<const std::string_view> choices) {
   uint32_t chosen = 0;
-  for (const std::string& item : readList(name)) {
+  for (const std::string& item : jit::splitList(iniText(name))) {
     const auto found = std::ranges::find(choices, lowercase(item));
     if (found == choices.end())
       refuse(name, fmt::format("a list of any of {}", fmt::join(choices, ", ")));
@@ -103,10 +140,11 @@ void readDisabledPasses(jit::Settings& settings) {
 
 }  // namespace
 
-#define TUSK_SETTING(name, initial) ZEND_INI_ENTRY("tusk." name, initial, ZEND_INI_SYSTEM, nullptr)
+#define TUSK_SETTING(name, initial) \
+  ZEND_INI_ENTRY("tusk." name, initial, ZEND_INI_SYSTEM, keepServersValue)
 // clang-format off
 const zend_ini_entry_def kIniEntries[] = {
-    TUSK_SETTING("enable", "1")
+    ZEND_INI_ENTRY("tusk.enable", "1", ZEND_INI_SYSTEM, nullptr)
     TUSK_SETTING("mode", "pgo")
     TUSK_SETTING("threshold", "auto")
     TUSK_SETTING("optimize_threshold", "auto")
@@ -128,19 +166,37 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("symbols", "")
     TUSK_SETTING("dump", "")
     TUSK_SETTING("log", "")
+    TUSK_SETTING("trace", "0")
     {}};
 // clang-format on
 
-std::string_view iniText(std::string_view name) {
-  const auto* entry = static_cast<const zend_ini_entry*>(
-      zend_hash_str_find_ptr(EG(ini_directives), name.data(), name.size()));
-  return entry != nullptr && entry->value != nullptr ? zend::view(entry->value) : "";
+std::string_view iniText(std::string_view name) { return zend::view(iniValue(name)); }
+
+bool iniFlag(std::string_view name) { return zend_ini_parse_bool(iniValue(name)); }
+
+int64_t iniSize(std::string_view name) { return parseSize(name).first; }
+
+bool readFlag(std::string_view name) {
+  constexpr std::string_view kWords[] = {"", "on", "yes", "true", "off", "no", "false", "none"};
+  int64_t number = 0;
+  const std::string text = lowercase(iniText(name));
+  if (std::ranges::count(kWords, text) == 0 && parseNumber(text, number) != "")
+    refuse(name, "1 or 0");
+  return iniFlag(name);
 }
 
-bool iniFlag(std::string_view name) {
-  const std::string text = lowercase(iniText(name));
-  return text == "on" || text == "yes" || text == "true" ||
-         std::strtol(text.c_str(), nullptr, 10) != 0;
+bool isOpcacheOn() {
+  const std::string_view sapi = sapi_module.name;
+  return iniFlag("opcache.enable") &&
+         ((sapi != "cli" && sapi != "phpdbg") || iniFlag("opcache.enable_cli"));
+}
+
+void warnAtStartup(const std::string& message) {
+  const auto displays = std::exchange(PG(display_errors), 0);
+  const bool logs = std::exchange(PG(log_errors), true);
+  zend_error(E_CORE_WARNING, "%s", message.c_str());
+  PG(display_errors) = displays;
+  PG(log_errors) = logs;
 }
 
 jit::Settings readSettings() {
@@ -150,6 +206,8 @@ jit::Settings readSettings() {
   settings.mode = mode == "pgo" ? jit::Settings::Mode::Pgo : jit::Settings::Mode::Live;
   readThresholds(settings);
   settings.cacheSize = readCacheSize();
+  settings.opcacheSize = isOpcacheOn() ? INI_INT("opcache.memory_consumption") * kMegabyte : 0;
+  settings.traceLength = readNumber("tusk.trace", 0, kTraceLimit);
   settings.compileBudget = readNumber("tusk.compile_budget", 0, kCountLimit);
   if (!settings.isServer) settings.compileBudget = 0;
   settings.retranslateAfter = readNumber("tusk.retranslate_after", 0, kCountLimit);
@@ -158,10 +216,10 @@ jit::Settings readSettings() {
   settings.exitStressSeed = readNumber("tusk.stress_exits", 0, INT64_MAX);
   settings.slowPathStressSeed = readNumber("tusk.stress_slow_paths", 0, INT64_MAX);
   settings.profileStressSeed = readNumber("tusk.stress_profile", 0, INT64_MAX);
-  settings.verify = iniFlag("tusk.verify");
-  settings.stats = iniFlag("tusk.stats");
-  settings.inspectFile = iniText("tusk.inspect_file");
-  settings.inspect = iniFlag("tusk.inspect") || !settings.inspectFile.empty();
+  settings.verify = readFlag("tusk.verify");
+  settings.stats = readFlag("tusk.stats");
+  settings.inspectFile = readPath("tusk.inspect_file");
+  settings.inspect = readFlag("tusk.inspect") || !settings.inspectFile.empty();
   constexpr std::string_view kTools[] = {"perf-map", "jitdump", "gdb"};
   const uint32_t tools = readChoices("tusk.symbols", kTools);
   settings.symbols = {(tools & 1) != 0, (tools & 2) != 0, (tools & 4) != 0};
@@ -170,9 +228,9 @@ jit::Settings readSettings() {
   settings.dumpIr = (dumps & 1) != 0;
   settings.dumpAsm = (dumps & 2) != 0;
   readDisabledPasses(settings);
-  settings.excluded = readList("tusk.exclude");
-  settings.only = readList("tusk.only");
-  settings.log = iniText("tusk.log");
+  settings.excluded = readPatterns("tusk.exclude");
+  settings.only = readPatterns("tusk.only");
+  settings.log = readPath("tusk.log");
   return settings;
 }
 

@@ -27,9 +27,13 @@ void tellPerf(const symbols::Symbol& symbol) {
   if (tools.jitdump) symbols::addToJitdump(symbol);
 }
 
+std::string symbolOf(const zend_op_array& code) {
+  const std::string name = "php::" + zend::nameOf(code);
+  return name.ends_with('}') ? fmt::format("{}@{}", name, ZSTR_VAL(code.filename)) : name;
+}
+
 void announce(const Translation& translation, Progress& known) {
-  if (translation.details == nullptr) return;
-  const std::string name{translation.details->symbol.begin(), translation.details->symbol.end()};
+  const std::string name = symbolOf(*translation.record->code);
   for (const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
     if (area.empty()) continue;
     const symbols::Symbol symbol{name, area};
@@ -51,22 +55,18 @@ void startAnnouncing(symbols::Tools wanted, std::span<const uint8_t> stubs) {
 
 bool isAnnouncing() { return tools.perfMap || tools.jitdump || tools.gdb; }
 
-std::string symbolOf(const zend_op_array& code) {
-  const std::string name = "php::" + zend::nameOf(code);
-  return name.ends_with('}') ? fmt::format("{}@{}", name, ZSTR_VAL(code.filename)) : name;
-}
-
-void announceNewCode() {
-  if (!isAnnouncing()) return;
+void announceNewCode(profile::Viewer viewer, bool withShared) {
   const bool isNewProcess = std::exchange(process, getpid()) != getpid();
   if (isNewProcess) tellPerf({"tusk_stubs", stubCode});
-  for (Progress* known = progress; const Database* database : databases) {
-    if (isNewProcess || known->epoch != database->epoch) *known = {database->epoch};
-    for (const Translation* translation : database->translations(known->newest)) {
-      announce(*translation, *known);
-      known->newest = translation;
+  const auto isVisible = [&](const FunctionRecord* record) { return viewer.maySee(*record); };
+  for (const Database* database : databases) {
+    Progress& known = progress[database->cache.isShared() ? 0 : 1];
+    if (isNewProcess || known.epoch != database->epoch) known = {database->epoch};
+    if (database->cache.isShared() && !withShared) continue;
+    for (const Translation* translation : database->translations(known.newest)) {
+      if (std::ranges::all_of(translation->contents(), isVisible)) announce(*translation, known);
+      known.newest = translation;
     }
-    ++known;
   }
 }
 

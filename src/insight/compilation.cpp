@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "insight/announce.h"
 #include "insight/observer.h"
 #include "ir/printer.h"
 
 namespace tusk::insight {
-namespace {
-
-constexpr size_t kFunctionLimit = 1 << 12;
-
 // Gives each function of a translation its index, the outermost one 0.
-class FunctionTable {
+class Compilation::FunctionTable {
+  static constexpr size_t kFunctionLimit = 1 << 12;
+
  public:
   explicit FunctionTable(const FunctionRecord& root) : records{&root} {}
 
@@ -28,6 +25,8 @@ class FunctionTable {
   std::vector<const FunctionRecord*> records;
 };
 
+namespace {
+
 // The prologue comes before the first opline, and so has no position.
 translate::SourcePosition positionOf(const translate::Job& job, const translate::Report& report,
                                      uint32_t origin) {
@@ -35,9 +34,9 @@ translate::SourcePosition positionOf(const translate::Job& job, const translate:
   return {&job.code, job.start};
 }
 
-template <typename Items, typename T = typename Items::value_type>
-std::span<const T> keep(Database& database, const Items& items) {
-  T* copy = database.allocate<T>(items.size());
+template <typename Memory, typename Items, typename T = typename Items::value_type>
+std::span<const T> keep(Memory& memory, const Items& items) {
+  T* copy = memory.template allocate<T>(items.size());
   if (copy == nullptr) return {};
   std::ranges::copy(items, copy);
   return {copy, items.size()};
@@ -46,7 +45,7 @@ std::span<const T> keep(Database& database, const Items& items) {
 // One mark for each run of code from the same line.
 template <typename Locate>
 std::vector<SourceMark> marksOf(const backend::MachineCode& code, const Translation& translation,
-                                FunctionTable& functions, Locate locate) {
+                                auto& functions, Locate locate) {
   std::vector<SourceMark> marks;
   std::pair<const zend_op_array*, uint32_t> last{};
   for (const backend::OriginMark& mark : code.origins) {
@@ -72,8 +71,7 @@ std::string textOf(const ir::Instr& instr) {
 }
 
 template <typename Locate>
-BlockRecord recordOf(const ir::Block& block, Database& database, FunctionTable& functions,
-                     Locate locate) {
+BlockRecord recordOf(const ir::Block& block, Database& database, auto& functions, Locate locate) {
   std::vector<uint32_t> successors;
   for (const ir::Block* successor : block.successors()) successors.push_back(successor->id);
   std::string text;
@@ -105,11 +103,7 @@ uint32_t countGuards(const ir::Unit& unit) {
 }  // namespace
 
 Compilation::Compilation(const translate::Job& job)
-    : job_{job}, database_{databaseOf(*job.record.cache)} {
-  current = &job.record;
-}
-
-Compilation::~Compilation() { current = nullptr; }
+    : job_{job}, database_{databaseOf(*job.record.cache)} {}
 
 void Compilation::finished(std::string_view phase) {
   const auto started = std::exchange(last_, std::chrono::steady_clock::now());
@@ -122,35 +116,41 @@ void Compilation::finished(std::string_view phase) {
   nanoseconds_[index] += (last_ - started).count();
 }
 
-void Compilation::record(const translate::Report& report, const ir::Unit& unit,
+bool Compilation::record(const translate::Report& report, const ir::Unit& unit,
                          const backend::MachineCode& code, const backend::Placement& placement) {
-  auto* made = database_.allocate<Translation>();
-  if (made == nullptr) return;
+  cache::CodeCache& cache = database_.cache;
+  auto* made = cache.allocate<Translation>();
+  if (made == nullptr) return false;
   made->record = &job_.record;
   made->site = job_.site;
   made->version = job_.version;
   made->start = job_.start;
   made->hot = placement.hot.first(code.hot.size());
   made->cold = placement.cold.first(code.cold.size());
+  made->data = placement.data.first(code.data.size());
   made->frameBytes = code.frameBytes;
   made->guards = countGuards(unit);
-  if (database_.isInspecting() || isAnnouncing()) {
-    Details details = database_.isInspecting() ? detailsOf(*made, report, unit, code) : Details{};
-    details.symbol = keep(database_, symbolOf(job_.code));
-    made->details = keep(database_, std::array{details}).data();
+  FunctionTable functions{job_.record};
+  for (const translate::InlineDecision& decision : report.inlining) {
+    if (decision.refusal == nullptr) functions.indexOf(*decision.callee);
   }
+  const auto locate = [&](uint32_t origin) { return positionOf(job_, report, origin); };
+  made->marks = keep(cache, marksOf(code, *made, functions, locate));
+  made->contentCount = functions.records.size();
+  if (database_.isInspecting())
+    made->details = keep(database_, std::array{detailsOf(functions, report, unit)}).data();
+  made->functions = keep(cache, functions.records);
+  if (cache.isFull()) return false;
   made->older = database_.newest;
   database_.newest = made;
-  announceNewCode();
+  return true;
 }
 
-Details Compilation::detailsOf(const Translation& translation, const translate::Report& report,
-                               const ir::Unit& unit, const backend::MachineCode& code) {
+Details Compilation::detailsOf(FunctionTable& functions, const translate::Report& report,
+                               const ir::Unit& unit) {
   keepReadable(*profile::recordOf(job_.code));
-  FunctionTable functions{job_.record};
   const auto locate = [&](uint32_t origin) { return positionOf(job_, report, origin); };
   Details details;
-  details.marks = keep(database_, marksOf(code, translation, functions, locate));
   std::vector<InlineRecord> inlining;
   for (const translate::InlineDecision& decision : report.inlining) {
     inlining.push_back({decision.refusal, decision.call.opline,
@@ -162,13 +162,12 @@ Details Compilation::detailsOf(const Translation& translation, const translate::
   for (const ir::Block* block : unit.blocks)
     blocks.push_back(recordOf(*block, database_, functions, locate));
   details.blocks = keep(database_, blocks);
-  details.functions = keep(database_, functions.records);
 
   finished("inspect");
   std::vector<uint32_t> microseconds;
   for (const uint64_t time : nanoseconds_) microseconds.push_back((time + 500) / 1000);
   details.phaseMicroseconds = keep(database_, microseconds);
-  return details.functions.empty() ? Details{} : details;
+  return details;
 }
 
 std::vector<PhaseTotal> phaseTotals() {

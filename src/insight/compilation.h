@@ -13,19 +13,21 @@ class Compilation {
  public:
   explicit Compilation(const translate::Job& job);
   Compilation(const Compilation&) = delete;
-  ~Compilation();
 
   // Charges the time since the last call to the phase, whose name must last for ever.
   void finished(std::string_view phase);
-  void record(const translate::Report& report, const ir::Unit& unit,
+  // False if the cache is full.
+  bool record(const translate::Report& report, const ir::Unit& unit,
               const backend::MachineCode& code, const backend::Placement& placement);
 
-  // The function that this process is compiling, for the sampler.
+  // The function that this process is compiling, for the sampler and the crash guard.
   static inline const FunctionRecord* volatile current = nullptr;
 
  private:
-  Details detailsOf(const Translation& translation, const translate::Report& report,
-                    const ir::Unit& unit, const backend::MachineCode& code);
+  class FunctionTable;
+
+  Details detailsOf(FunctionTable& functions, const translate::Report& report,
+                    const ir::Unit& unit);
 
   const translate::Job& job_;
   Database& database_;

@@ -13,7 +13,40 @@ size_t hashOf(const Event::Key& key) {
   return mixed * 0x9e3779b97f4a7c15 >> 40;
 }
 
+bool holds(std::span<const uint8_t> range, const void* address) {
+  return address >= range.data() && address < range.data() + range.size();
+}
+
+struct Notes {
+  Notes(cache::AddressSpace& space, cache::Sharing sharing)
+      : room{space, kNoteBytes, sharing, cache::Room::Contents::Data},
+        area{room, cache::Access::Writable} {}
+
+  cache::Room room;
+  cache::Area area;
+};
+
 }  // namespace
+
+std::optional<size_t> Translation::offsetOf(const void* address) const {
+  const auto* byte = static_cast<const uint8_t*>(address);
+  if (holds(hot, address)) return byte - hot.data();
+  if (holds(cold, address)) return hot.size() + (byte - cold.data());
+  return std::nullopt;
+}
+
+Translation::Position Translation::positionAt(size_t offset) const {
+  const auto after = std::ranges::upper_bound(marks, offset, {}, &SourceMark::offset);
+  if (after == marks.begin()) return {record, start};
+  return {functions[after[-1].function], after[-1].opline};
+}
+
+const Translation* Database::translationAt(const void* address) const {
+  const Translation* each = newest;
+  while (each != nullptr && !each->offsetOf(address) && !holds(each->data, address))
+    each = each->older;
+  return each;
+}
 
 uint64_t Database::count(const Event::Key& key, uint64_t step) {
   Bucket* buckets = buckets_;
@@ -28,7 +61,7 @@ uint64_t Database::count(const Event::Key& key, uint64_t step) {
   }
   auto* event = allocate<Event>();
   if (event == nullptr) return 0;
-  *event = {bucket, key, step};
+  *event = {bucket, key, step, eventCount_++};
   while (!bucket.compare_exchange_weak(event->next, event)) {
   }
   return step;
@@ -40,8 +73,7 @@ std::vector<const Event*> Database::events() const {
   for (const Bucket& bucket : std::span{buckets, buckets != nullptr ? bucketCount() : 0}) {
     for (const Event* event = bucket; event != nullptr; event = event->next) all.push_back(event);
   }
-  // The cache hands out its memory from front to back, so this is the order in which they began.
-  std::ranges::sort(all);
+  std::ranges::sort(all, {}, &Event::serial);
   return all;
 }
 
@@ -62,12 +94,14 @@ void Database::forget() {
 }
 
 void createDatabase(cache::CodeCache& cache, bool inspect) {
-  using Sharing = cache::AddressSpace::Sharing;
   cache::Area* notes = nullptr;
   if (inspect) {
-    const std::span<uint8_t> memory = cache::AddressSpace{nullptr, kNoteBytes}.map(
-        kNoteBytes, cache.isShared() ? Sharing::WithForks : Sharing::Private, false);
-    notes = new (memory.data()) cache::Area{memory.subspan(cache::kPageSize)};
+    const auto sharing = cache.isShared() ? cache::Sharing::WithForks : cache::Sharing::Private;
+    cache::AddressSpace space{
+        nullptr, cache::roundUp(sizeof(Notes), cache::kPageSize) +
+                     cache::Room::addressesFor(kNoteBytes, sharing, cache::Room::Contents::Data)};
+    void* memory = space.map(sizeof(Notes), sharing, cache::Access::Writable).data();
+    notes = &(new (memory) Notes{space, sharing})->area;
   }
   databases[cache.isShared() ? 0 : 1] = new (cache.allocate<Database>()) Database{cache, notes};
 }

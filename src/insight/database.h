@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include <optional>
 #include <vector>
 #include "profile/function_record.h"
 #include "runtime/exit_token.h"
@@ -20,7 +21,7 @@ inline constexpr size_t kPhaseLimit = 32;
 struct SourceMark {
   uint32_t offset;
   uint32_t opline : 20;
-  uint32_t function : 12;  // An index into Details::functions, as are the two below.
+  uint32_t function : 12;  // An index into Translation::functions, as are the two below.
 };
 
 struct InlineRecord {
@@ -40,24 +41,37 @@ struct BlockRecord {
   std::span<const SourceMark> instructions;  // Where in `text` each starts.
 };
 
-// What is kept of a translation only on request: the first with tusk.symbols, the rest with
-// tusk.inspect.
+// What is kept of a translation only with tusk.inspect.
 struct Details {
-  std::span<const char> symbol;  // A worker may come to announce it after opcache has restarted.
-  std::span<const FunctionRecord* const> functions;
-  std::span<const SourceMark> marks;
   std::span<const InlineRecord> inlining;
   std::span<const uint32_t> phaseMicroseconds;  // In the order of Database::phases.
   std::span<const BlockRecord> blocks;
 };
 
+// No code is installed without one.
 struct Translation {
+  struct Position {
+    const FunctionRecord* record;
+    uint32_t opline;
+  };
+
+  // Its own function, and those that are inlined into it.
+  std::span<const FunctionRecord* const> contents() const { return functions.first(contentCount); }
+  // Where in its code the address is, with the cold code counted behind the hot.
+  std::optional<size_t> offsetOf(const void* address) const;
+  Position positionAt(size_t offset) const;
+
   const Translation* older;
   const FunctionRecord* record;
   const profile::Site* site;  // Null for a tracelet.
   const Details* details;
   std::span<const uint8_t> hot;
   std::span<const uint8_t> cold;
+  std::span<const uint8_t> data;
+  // Its contents, and then the callees that Details says were not inlined.
+  std::span<const FunctionRecord* const> functions;
+  std::span<const SourceMark> marks;
+  uint32_t contentCount;
   uint32_t start;
   uint32_t guards;
   uint16_t frameBytes;
@@ -97,6 +111,7 @@ struct Event {
   const Event* next;
   Key key;
   mutable uint64_t count;  // Workers add without a lock, and may lose a few.
+  uint32_t serial;
 };
 
 struct PhaseTotal {
@@ -109,7 +124,7 @@ class Database {
   Database(cache::CodeCache& cache, cache::Area* notes) : cache{cache}, notes_{notes} {}
 
   bool isInspecting() const { return notes_ != nullptr; }
-  // Zeroed room, or null if there is none.
+  // Zeroed room for events and details, or null if there is none.
   template <typename T>
   T* allocate(size_t count = 1) {
     return reinterpret_cast<T*>(
@@ -118,9 +133,12 @@ class Database {
 
   // Returns the new count. Needs no lease, and is safe in a signal handler.
   uint64_t count(const Event::Key& key, uint64_t step = 1);
+  // In the order in which they began.
   std::vector<const Event*> events() const;
   // The oldest first, of those that were made after `known`.
   std::vector<const Translation*> translations(const Translation* known = nullptr) const;
+  // The one whose code or data has the address, or null. Safe in a signal handler.
+  const Translation* translationAt(const void* address) const;
   // The cache's code is gone, or the oplines that it was made from.
   void forget();
 
@@ -137,6 +155,7 @@ class Database {
   // With tusk.inspect, room apart from the cache, so that looking on cannot fill it.
   cache::Area* notes_;
   std::atomic<Bucket*> buckets_ = nullptr;  // Made with the first event.
+  std::atomic<uint32_t> eventCount_ = 0;
 };
 
 // The shared cache's database, then the private one's; null while Tusk is off.

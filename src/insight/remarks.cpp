@@ -32,8 +32,9 @@ bool receives(const zend_op& op) { return op.opcode == ZEND_RECV || op.opcode ==
 
 class Remarks {
  public:
-  Remarks(const FunctionRecord& record, std::span<const Event* const> events)
-      : record_{record}, code_{*record.code}, events_{events} {}
+  Remarks(const FunctionRecord& record, std::span<const Event* const> events,
+          profile::Viewer& viewer)
+      : record_{record}, code_{*record.code}, events_{events}, viewer_{viewer} {}
 
   std::vector<dump::Remark> find() {
     for (const Event* event : events_) {
@@ -95,10 +96,11 @@ class Remarks {
   }
 
   void addClasses(const zend_op& op) {
-    const profile::Targets& targets = profileOf(op).targetsOrNone();
     const bool reachesMember =
         op.opcode == ZEND_INIT_METHOD_CALL || op.opcode == ZEND_FETCH_OBJ_R || writesProperty(op);
-    if (!reachesMember || targets.known().size() < kManyClasses) return;
+    if (!reachesMember) return;
+    const profile::Targets targets = viewer_.visibleClasses(record_, profileOf(op).targetsOrNone());
+    if (targets.known().size() < kManyClasses) return;
     std::vector<std::string> names;
     for (const profile::Targets::Entry& entry : targets.known())
       names.push_back(nameOf(*static_cast<zend::Class>(entry.target)));
@@ -135,7 +137,8 @@ class Remarks {
       const Event::Key& key = event->key;
       if (key.kind != Event::Kind::Surprise || key.opline != opline) continue;
       if (key.subject == Subject::Class) {
-        classes.push_back(nameOf(*static_cast<zend::Class>(key.address)));
+        const zend_class_entry& ce = *static_cast<zend::Class>(key.address);
+        if (viewer_.maySee(record_, ce)) classes.push_back(nameOf(ce));
         continue;
       }
       const std::string text =
@@ -182,14 +185,15 @@ class Remarks {
   const FunctionRecord& record_;
   const zend_op_array& code_;
   std::span<const Event* const> events_;
+  profile::Viewer& viewer_;
   std::vector<dump::Remark> remarks_;
 };
 
 }  // namespace
 
 std::vector<dump::Remark> remarksOn(const FunctionRecord& record,
-                                    std::span<const Event* const> events) {
-  return Remarks{record, events}.find();
+                                    std::span<const Event* const> events, profile::Viewer& viewer) {
+  return Remarks{record, events, viewer}.find();
 }
 
 }  // namespace tusk::insight

@@ -50,7 +50,7 @@ Event::Key sampleStack() {
 
 void takeSample(const void* instruction, uint64_t milliseconds) {
   for (Database* database : databases) {
-    if (database->cache.hot.contains(instruction) || database->cache.cold.contains(instruction)) {
+    if (database->cache.holdsCode(instruction)) {
       database->count({Event::Kind::InCompiledCode, nullptr, 0, instruction}, milliseconds);
       return;
     }

@@ -4,7 +4,9 @@
 
 #include "jit/jump_start.h"
 #include "jit/restart.h"
+#include "jit/selection.h"
 #include "jit/site_life.h"
+#include "jit/standing.h"
 #include "jit/stubs.h"
 #include "runtime/bindings.h"
 #include "zend/oplines.h"
@@ -46,25 +48,6 @@ std::vector<Hook> findHooks(const zend_op_array& code) {
   return hooks;
 }
 
-// A pattern is a name, the start of a path, or both as NAME@PATH.
-bool matches(const zend_op_array& code, std::string_view pattern) {
-  const size_t slash = std::min(pattern.find('/'), pattern.size());
-  std::string name{pattern.substr(0, slash)};
-  if (name.ends_with('@')) name.pop_back();
-  return zend::view(code.filename).starts_with(pattern.substr(slash)) &&
-         (name.empty() || strcasecmp(name.c_str(), zend::nameOf(code).c_str()) == 0);
-}
-
-bool isExcluded(const zend_op_array& code) {
-  const Settings& settings = instance.settings;
-  const auto isIn = [&](const std::vector<std::string>& patterns) {
-    return std::ranges::any_of(patterns,
-                               [&](const auto& pattern) { return matches(code, pattern); });
-  };
-  return code.last > settings.maxFunctionSize || isIn(settings.excluded) ||
-         (!settings.only.empty() && !isIn(settings.only));
-}
-
 bool isLongStraightScript(const zend_op_array& code) {
   return code.function_name == nullptr && code.last > kStraightScriptLimit &&
          zend::loopRangesOf(code).empty();
@@ -88,7 +71,7 @@ bool isPatched(const zend_op_array& code) {
 
 void reset(FunctionRecord& record) {
   beginLife(record);
-  record.profile = nullptr;
+  std::atomic_ref{record.profile}.store(nullptr);
   record.links = nullptr;
   matchSavedProfile(record);
 }
@@ -99,24 +82,31 @@ void unpatch(const FunctionRecord& record) {
   }
 }
 
-void attach(zend_op_array& code, Store& store) {
-  runtime::noteCompiledFunction(code);
+size_t bytesOf(size_t siteCount) { return sizeof(FunctionRecord) + siteCount * sizeof(Site); }
+
+bool isClosure(const zend_op_array& code) { return (code.fn_flags & ZEND_ACC_CLOSURE) != 0; }
+
+void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   if (isPatched(code)) {
     adoptCopy(code);
     return;
   }
   code.reserved[profile::recordSlot] = nullptr;
-  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || isExcluded(code) || isLongStraightScript(code) ||
+  if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || !isSelected(code, enclosing, store) ||
+      code.last > instance.settings.maxFunctionSize || isLongStraightScript(code) ||
       onlyDeclares(code))
     return;
   const std::vector<Hook> hooks = findHooks(code);
-  auto* record = reinterpret_cast<FunctionRecord*>(
-      store.cache->records.take(sizeof(FunctionRecord) + hooks.size() * sizeof(Site)));
+  auto* record =
+      reinterpret_cast<FunctionRecord*>(store.cache->records.take(bytesOf(hooks.size())));
   if (record == nullptr) return;
   record->code = &code;
   record->oplines = code.opcodes;
   record->cache = store.cache;
   record->siteCount = hooks.size();
+  record->enclosing = enclosing;
+  record->origin = originFor(code, store);
+  record->isPreloaded = php_during_module_startup();
   for (size_t number = 0; number < hooks.size(); ++number) {
     Site& site = record->sites()[number];
     site.record = record;
@@ -129,6 +119,25 @@ void attach(zend_op_array& code, Store& store) {
   reset(*record);
   record->older = store.newestRecord;
   store.newestRecord = record;
+  ++store.recordCount;
+}
+
+// A closure gets its record with the function around it, which says whether it is excluded.
+void attachWithClosures(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
+  attach(code, enclosing, store);
+  if (code.function_name != nullptr && !isClosure(code)) enclosing = &code;
+  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs}) {
+    if (isClosure(*nested) && !isPatched(*nested)) attachWithClosures(*nested, enclosing, store);
+  }
+}
+
+void noteFunction(const zend_op_array& code) {
+  runtime::noteFunction(reinterpret_cast<const zend_function&>(code));
+}
+
+void attachNestedFunctions(const zend_op_array& code) {
+  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
+    isClosure(*nested) ? attachNestedFunctions(*nested) : attachUncached(*nested);
 }
 
 // Nothing points to the record of a file or an eval() that has stayed cold.
@@ -143,18 +152,25 @@ void attachCached(zend_op_array& code) {
   Store& store = *instance.shared;
   const bool isPreloading = php_during_module_startup();
   if (!isPreloading) noticeRestart();
-  attach(code, store);
+  noteFunction(code);
+  const bool mayPatch =
+      isPreloading || (standing.pool != nullptr && standing.pool->mayPatchScripts);
+  if (isClosure(code) || !mayPatch) return;
+  attachWithClosures(code, nullptr, store);
   if (isPreloading) {
     store.newestPreloaded = store.newestRecord;
+    store.newestPreloadedMatch = store.newestMatch;
     store.cache->records.keep();
   }
 }
 
 void attachUncached(zend_op_array& code) {
-  if (profile::recordOf(code) != nullptr) return;
-  attach(code, *instance.uncached);
-  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
-    attachUncached(*nested);
+  if (profile::recordOf(code) != nullptr || standing.pool == nullptr ||
+      !standing.pool->reason.empty())
+    return;
+  noteFunction(code);
+  attachWithClosures(code, nullptr, *instance.uncached);
+  attachNestedFunctions(code);
 }
 
 void detach(zend_op_array& code) {
@@ -164,7 +180,7 @@ void detach(zend_op_array& code) {
   // A long-running worker may call eval() without end.
   if (record == store.newestRecord && isDisposable(*record)) {
     store.newestRecord = record->older;
-    store.cache->records.giveBackFrom(record);
+    store.cache->records.giveBack(record, bytesOf(record->siteCount));
   } else {
     record->code = nullptr;
   }
@@ -182,17 +198,15 @@ FunctionRecord* adoptCopy(zend_op_array& code) {
   return nullptr;
 }
 
-void resetPreloaded() {
-  for (auto* record = instance.shared->newestPreloaded; record != nullptr; record = record->older) {
+void resetRecords(FunctionRecord* newest) {
+  for (FunctionRecord* record = newest; record != nullptr; record = record->older) {
+    const auto isCold = [](const Site& site) { return site.state == profile::SiteState::Cold; };
+    if (record->profile == nullptr && record->links == nullptr &&
+        std::ranges::all_of(record->sites(), isCold))
+      continue;
     unpatch(*record);
     reset(*record);
   }
-}
-
-void detachPreloaded() {
-  for (FunctionRecord* record = instance.shared->newestRecord; record != nullptr;
-       record = record->older)
-    unpatch(*record);
 }
 
 }  // namespace tusk::jit

@@ -13,9 +13,7 @@ void attachUncached(zend_op_array& code);
 void detach(zend_op_array& code);
 // Finds the record of a function that was copied before the original had one.
 profile::FunctionRecord* adoptCopy(zend_op_array& code);
-// Takes preloaded code back to how it was before any request, since opcache has restarted.
-void resetPreloaded();
-// Undoes all patches in preloaded code, if Tusk turns out to be off.
-void detachPreloaded();
+// Takes this record and all older ones back to how they were before any request.
+void resetRecords(profile::FunctionRecord* newest);
 
 }  // namespace tusk::jit

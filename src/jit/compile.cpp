@@ -21,6 +21,17 @@ namespace tusk::jit {
 namespace {
 
 constexpr int kAttempts = 3;
+constexpr size_t kUsualTranslationsPerChunk = 32;
+
+// Marks the time for which the compiler is at work on a function.
+class Compiling {
+ public:
+  explicit Compiling(const profile::FunctionRecord& record) {
+    insight::Compilation::current = &record;
+  }
+  Compiling(const Compiling&) = delete;
+  ~Compiling() { insight::Compilation::current = nullptr; }
+};
 
 TranslationKind kindOf(const translate::Job& job) {
   return job.link != nullptr ? TranslationKind::Live : TranslationKind::Optimized;
@@ -54,6 +65,13 @@ void copyInto(cache::CodeCache& cache, const backend::MachineCode& code) {
   cache::writeCode(cache.hot.take(code.hot.size()), code.hot);
 }
 
+bool reserveRoom(cache::CodeCache& cache, size_t hot, size_t cold, size_t data) {
+  const bool fits = cache.hot.reserve(hot) && cache.cold.reserve(cold) && cache.data.reserve(data);
+  if (!fits) cache.markFull();
+  return fits;
+}
+
+// Null if the code needs more room than it was given.
 const void* attempt(const translate::Job& job, translate::Report& report) {
   runtime::CacheKeys& keys = storeOf(job.record).keys;
   translate::KeyDrafts drafts{{keys.words, *job.record.cache}, {keys.questions, *job.record.cache}};
@@ -79,32 +97,41 @@ const void* attempt(const translate::Job& job, translate::Report& report) {
   opt::optimize(unit, options);
 
   const backend::Placement placement{cache.hot.room(), cache.cold.room(), cache.data.room()};
-  const std::optional<backend::MachineCode> code =
+  const backend::MachineCode code =
       backend::generateCode(unit, placement, instance.stubs,
                             {settings.verify, finished, false, job.options.stressesSlowPaths});
-  if (!code || !drafts.words.commit() || !drafts.questions.commit()) {
-    cache.markFull();
+  if (!code.fits(placement)) {
+    // At another address, some instructions and padding may be longer.
+    const auto withSlack = [](const auto& bytes) { return bytes.size() + bytes.size() / 8 + 64; };
+    reserveRoom(cache, withSlack(code.hot), withSlack(code.cold), withSlack(code.data));
     return nullptr;
   }
-  copyInto(cache, *code);
+  if (!drafts.words.commit() || !drafts.questions.commit()) return nullptr;
+  copyInto(cache, code);
   finished("install");
-  compilation.record(report, unit, *code, placement);
-  dump(job, unit, *code, placement);
+  if (!compilation.record(report, unit, code, placement)) return nullptr;
+  announceNewCode();
+  dump(job, unit, code, placement);
   Totals& totals = storeOf(job.record).totals;
   ++totals.translations[static_cast<int>(kindOf(job))];
   totals.inlinedCalls +=
       std::ranges::count(report.inlining, nullptr, &translate::InlineDecision::refusal);
-  logTranslation(kindOf(job), job.code, job.start, code->hot.size() + code->cold.size());
-  return code->entry;
+  logTranslation(kindOf(job), job.code, job.start, code.hot.size() + code.cold.size());
+  return code.entry;
 }
 
 // Each retry interprets the opline that failed, or else does without inlining.
 const void* attemptWithRetries(translate::Job& job) {
-  for (int tries = 0; tries < kAttempts && !job.record.cache->isFull(); ++tries) {
+  cache::CodeCache& cache = *job.record.cache;
+  // So that few translations have to be made twice.
+  const size_t usual = cache.room.chunkBytes() / kUsualTranslationsPerChunk;
+  for (int failures = 0; failures < kAttempts && !cache.isFull();) {
+    if (!reserveRoom(cache, usual, usual, usual)) break;
     translate::Report report;
     try {
-      return attempt(job, report);
+      if (const void* entry = attempt(job, report)) return entry;
     } catch (const std::exception& error) {
+      ++failures;
       ++storeOf(job.record).totals.failures;
       const bool isFault = dynamic_cast<const std::runtime_error*>(&error) == nullptr;
       if (instance.settings.verify && isFault) {
@@ -143,6 +170,7 @@ const void* compile(translate::Job& job, profile::FunctionRecord& record) {
 }  // namespace
 
 const void* compileRegion(profile::Site& site) {
+  const Compiling compiling{*site.record};
   translate::Options options = optionsFromSettings();
   options.hoisting = !site.hoistingFailed;
   std::optional<std::minstd_rand> dice;
@@ -164,6 +192,7 @@ const void* compileRegion(profile::Site& site) {
 
 const void* compileTracelet(const profile::Link& link, zend_execute_data& frame, bool hasPrologue) {
   profile::FunctionRecord& record = *profile::recordOf(frame.func->op_array);
+  const Compiling compiling{record};
   const profile::Snapshot snapshot{record};
   translate::Job job{snapshot, optionsFromSettings()};
   job.prologue = hasPrologue;

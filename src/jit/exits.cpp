@@ -2,6 +2,7 @@
 
 #include "jit/stubs.h"
 #include "jit/tiers.h"
+#include "jit/trace.h"
 #include "profile/recorder.h"
 #include "runtime/calls.h"
 #include "runtime/lookups.h"
@@ -43,6 +44,7 @@ uint64_t leave(const SyncPoint& point, ExitToken token) {
   if (token.reason == ExitReason::StackFull) runtime::startUnwinding();
   runtime::completeFrames(root);
   profile::forgetLastOpline();
+  if (instance.settings.traceLength != 0) traceExit(token, frame);
   ++instance.counters.exits;
   ++instance.counters.exitsByReason[static_cast<int>(token.reason)];
   if (token.isFailure()) countFailure(token, frame);
@@ -170,6 +172,9 @@ backend::SyncHandlers syncHandlers() {
 
 Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
                              uint32_t tag) {
+  if (instance.settings.traceLength != 0 && tag != runtime::kTagInterpret) [[unlikely]] {
+    traceReturn(site);
+  }
   if (tag == runtime::kTagHalt) return halt();
   if (tag != runtime::kTagInterpret) {
     const bool returnsToC = (ZEND_CALL_INFO(frame) & ZEND_CALL_TOP) != 0;

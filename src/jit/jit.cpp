@@ -3,25 +3,33 @@
 #include <chrono>
 
 #include "insight/announce.h"
+#include "insight/compilation.h"
 #include "insight/database.h"
 #include "insight/sampler.h"
+#include "jit/crash_guard.h"
 #include "jit/exits.h"
 #include "jit/jump_start.h"
+#include "jit/limits.h"
 #include "jit/log.h"
 #include "jit/pacing.h"
 #include "jit/restart.h"
 #include "jit/retranslate_all.h"
+#include "jit/selection.h"
+#include "jit/standing.h"
 #include "jit/stubs.h"
+#include "jit/trace.h"
 #include "runtime/bindings.h"
 #include "runtime/callables.h"
 #include "runtime/native_stack.h"
 #include "runtime/release.h"
 #include "runtime/stress.h"
+#include "zend/builtins.h"
 
 namespace tusk::jit {
 namespace {
 
-using Sharing = cache::AddressSpace::Sharing;
+using cache::Sharing;
+using Shape = cache::CodeCache::Shape;
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t kStubBytes = 4 * cache::kPageSize;
@@ -31,12 +39,30 @@ constexpr int kLongRequestShare = 10;
 struct RequestAccount {
   Clock::time_point start;
   uint64_t earlierEntries;
+  uint64_t earlierExits;
   uint64_t earlierCompileNanoseconds;
 };
 std::optional<RequestAccount> request;
 
-Store* makeStore(cache::AddressSpace& space, size_t size, Sharing sharing) {
-  cache::CodeCache& cache = cache::CodeCache::create(space, size, sharing);
+// The file whose functions opcache is storing.
+struct {
+  const zend_string* name = nullptr;
+  zend::Origin origin = 0;
+} storedFile;
+
+// Records live as long as their scripts, so opcache's size bounds them: one takes less than a third
+// of what opcache needs for any but an empty function.
+Shape sharedShape(const Settings& settings) {
+  constexpr size_t kLeast = size_t{1} << 20;
+  constexpr size_t kMostRecordBytes = size_t{256} << 20;
+  return {settings.opcacheSize != 0 ? settings.cacheSize : kLeast, Sharing::WithForks,
+          std::clamp(settings.opcacheSize / 3, kLeast, kMostRecordBytes)};
+}
+
+Shape privateShape(const Settings& settings) { return {settings.cacheSize, Sharing::Private}; }
+
+Store* makeStore(cache::AddressSpace& space, const Shape& shape) {
+  cache::CodeCache& cache = cache::CodeCache::create(space, shape);
   auto* store = cache.allocate<Store>();
   store->cache = &cache;
   insight::createDatabase(cache, instance.settings.inspect);
@@ -54,21 +80,36 @@ bool isWithinBudget() {
 
 }  // namespace
 
+zend::Origin originFor(const zend_op_array& code, const Store& store) {
+  if (!instance.settings.isServer || !store.cache->isShared()) return 0;
+  if (storedFile.name != code.filename)
+    storedFile = {code.filename, zend::originOf(zend::view(code.filename))};
+  return storedFile.origin;
+}
+
+size_t addressesFor(const Settings& settings) {
+  return cache::CodeCache::addressesFor(sharedShape(settings)) +
+         cache::CodeCache::addressesFor(privateShape(settings)) + kStubBytes +
+         runtime::kRequestTableBytes + runtime::kClassCacheBytes + runtime::kShadowBytes;
+}
+
 void start(const Settings& settings) {
   instance.settings = settings;
-  const size_t size = 2 * (settings.cacheSize + cache::kHugePageSize) + kStubBytes +
-                      runtime::kRequestTableBytes + runtime::kClassCacheBytes +
-                      runtime::kShadowBytes;
-  cache::AddressSpace space{&executor_globals, size};
-  instance.shared = makeStore(space, settings.cacheSize, Sharing::WithForks);
-  instance.uncached = makeStore(space, settings.cacheSize, Sharing::Private);
+  cache::AddressSpace space{&executor_globals, addressesFor(settings)};
+  instance.uncached = makeStore(space, privateShape(settings));
   runtime::mapRequestTables(space);
   runtime::mapShadowFlags(space);
-  uint8_t* address = space.map(kStubBytes, Sharing::Private, true).data();
+  uint8_t* address = space.map(kStubBytes, Sharing::Private, cache::Access::Executable).data();
+  instance.shared = makeStore(space, sharedShape(settings));
+  instance.controls = cache::mapShared<Controls>();
   const backend::StubCode stubs = backend::generateStubs(address, syncHandlers());
   cache::writeCode(address, stubs.bytes);
   instance.stubs = stubs.stubs;
-  insight::startAnnouncing(settings.symbols, {address, stubs.bytes.size()});
+  instance.stubCode = {address, stubs.bytes.size()};
+  insight::startAnnouncing(settings.symbols, instance.stubCode);
+  if (settings.isServer) zend::noteServerBuiltins();
+  startSelection();
+  startTrace();
   prepareStubs();
   startPacing();
   prepareForRestarts();
@@ -79,31 +120,59 @@ void start(const Settings& settings) {
   instance.enabled = true;
 }
 
-void beginRequest() {
-  request = {Clock::now(), entryCount(), instance.counters.compileNanoseconds};
+void stop() {
+  disarmCrashGuard();
+  stopWatchingForRestarts();
+  unloadProfile();
+  instance = {};
+  runtime::requestTable = nullptr;
+  std::ranges::fill(insight::databases, nullptr);
+  cache::AddressSpace::releaseAll();
+}
+
+void beginRequest(const PoolVerdict& pool) {
+  request = {Clock::now(), entryCount(), instance.counters.exits,
+             instance.counters.compileNanoseconds};
   runtime::measureNativeStack();
-  countRequest();
-  reclaimAfterRestart();
-  insight::announceNewCode();
+  beginStanding(pool);
+  logEarlierCrashes();
+  if (!pool.reason.empty()) return;
+  armCrashGuard();
+  if (!instance.controls->isDisabled) countRequest();
   insight::startSampling();
 }
 
 bool mayCompile() {
-  return request && !instance.shared->draining && !isOutsider() && runtime::hasNativeRoom() &&
+  return standing.runsCompiledCode && !instance.shared->draining && runtime::hasNativeRoom() &&
          isWithinBudget();
+}
+
+void announceNewCode() {
+  if (insight::isAnnouncing()) insight::announceNewCode(makeViewer(), hasJoined());
 }
 
 void finishRequestWork() {
   // After a fatal error there may be no memory left to ask opcache with.
   if (!request || CG(unclean_shutdown)) return;
-  learnSavedNames();
-  advanceRetranslation();
+  logReachedLimits();
+  if (hasJoined() && standing.runsCompiledCode) {
+    learnSavedNames();
+    advanceRetranslation();
+    announceNewCode();
+  }
+  advanceReclaiming();
 }
 
 void endRequest() {
   if (!request) return;
   insight::stopSampling();
-  insight::announceNewCode();
+  // A fatal error may have jumped out of a compilation.
+  if (insight::Compilation::current != nullptr) {
+    std::exchange(insight::Compilation::current, nullptr)->cache->lease.unlock();
+  }
+  Totals& totals = instance.shared->totals;
+  totals.entries += entryCount() - request->earlierEntries;
+  totals.exits += instance.counters.exits - request->earlierExits;
   logEntries(entryCount() - request->earlierEntries);
   request.reset();
   runtime::forgetCallables();
@@ -115,7 +184,10 @@ void endRequest() {
   forgetSavedNames(uncached);
   uncached.keys = {};
   uncached.newestRecord = nullptr;
-  forgetRestartChecks();
+  storedFile = {};
+  clearTrace();
+  forgetPrivateMatches();
+  endStanding();
 }
 
 }  // namespace tusk::jit

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 
 #include "backend/codegen.h"
+#include "jit/controls.h"
 #include "jit/settings.h"
 #include "profile/function_record.h"
+#include "profile/viewer.h"
+#include "runtime/exit_token.h"
 #include "runtime/request_table.h"
 #include "translate/translate.h"
 
@@ -18,7 +22,15 @@ struct Totals {
   std::atomic<uint64_t> inlinedCalls;
   std::atomic<uint64_t> restoredProfiles;
   std::atomic<uint64_t> compileNanoseconds;
+  // These are the shared store's only. The last two are added to as requests end.
+  std::atomic<uint64_t> restarts;
+  std::atomic<uint64_t> reclaims;
+  std::atomic<uint64_t> entries;
+  std::atomic<uint64_t> exits;
 };
+
+struct Match;
+struct PoolVerdict;
 
 // A code cache and what is kept with it. It lives in the cache's own memory.
 struct Store {
@@ -30,8 +42,16 @@ struct Store {
   // These serve the shared store only.
   std::atomic<uint32_t> requests;
   std::atomic<int64_t> opcacheRestarts;
-  std::atomic<uint32_t> epoch;  // How often Tusk has started afresh after one.
-  std::atomic<bool> draining;   // The code of an earlier epoch may still be running.
+  std::atomic<uint32_t> epoch;  // It changes whenever the cache starts afresh.
+  std::atomic<bool> draining;
+  // While it drains, when to give up; else when it may drain again.
+  std::atomic<std::chrono::steady_clock::time_point> drainDeadline;
+  // These three tell a deployment from a server that is still warming up.
+  std::atomic<uint32_t> recordCount;
+  uint32_t recordsWhenWarming;  // Until a quarter of the cache was in use.
+  uint32_t compiledSites;
+  std::atomic<const Match*> newestMatch;
+  const Match* newestPreloadedMatch;
   profile::FunctionRecord* newestPreloaded;
 };
 
@@ -39,7 +59,7 @@ struct Store {
 struct Counters {
   uint64_t exits = 0;
   uint64_t compileNanoseconds = 0;
-  uint64_t exitsByReason[8] = {};
+  uint64_t exitsByReason[runtime::kExitReasonCount] = {};
   translate::OplineCounts oplines{};
 };
 
@@ -48,7 +68,9 @@ struct Jit {
   Settings settings;
   Store* shared = nullptr;    // For code in opcache's memory.
   Store* uncached = nullptr;  // For all other code; cleared after each request.
+  Controls* controls = nullptr;
   backend::Stubs stubs;
+  std::span<const uint8_t> stubCode;
   Counters counters;
 };
 
@@ -64,13 +86,23 @@ inline uint64_t entryCount() {
   return runtime::requestTable != nullptr ? runtime::requestTable->run.entries : 0;
 }
 
+inline profile::Viewer makeViewer() { return profile::Viewer{instance.settings.isServer}; }
+// What FunctionRecord::origin has for this code.
+zend::Origin originFor(const zend_op_array& code, const Store& store);
+
+// The address space that start() takes.
+size_t addressesFor(const Settings& settings);
 // Maps the caches, before any worker is forked. Throws std::system_error.
 void start(const Settings& settings);
-void beginRequest();
+// Gives all back, also after start() has thrown. The engine may start Tusk again.
+void stop();
+void beginRequest(const PoolVerdict& pool);
 // While the request still has its classes and functions.
 void finishRequestWork();
 void endRequest();
 // Whether this request may start to profile or compile something now.
 bool mayCompile();
+// Tells perf and gdb, if tusk.symbols asks for it.
+void announceNewCode();
 
 }  // namespace tusk::jit

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <system_error>
 
-#include "jit/restart.h"
 #include "jit/saved_names.h"
+#include "jit/standing.h"
 #include "jit/tiers.h"
 #include "profile/conversion.h"
 #include "profile/naming.h"
@@ -37,8 +37,9 @@ struct Loaded {
   std::map<std::string_view, uint32_t> numbers{};
 };
 
-// Never freed, since that would make each worker copy its pages as it ends.
+// Only the process that has read it frees it, or each worker would copy its pages as it ends.
 Loaded* loaded = nullptr;
+pid_t loadingProcess = 0;
 LoadedProfileStatus status;
 bool mayLearnNames = false;
 
@@ -104,14 +105,15 @@ class Restorer {
 }  // namespace
 
 void saveProfile(const std::string& path) {
-  if (instance.shared->newestRecord != nullptr && !noticeRestart())
-    throw saved_profile::Error{"opcache is restarting, or is off for this request"};
+  if (instance.shared->newestRecord != nullptr && !hasJoined())
+    throw saved_profile::Error{"opcache is restarting or is off for this request, or Tusk is busy"};
+  profile::Viewer viewer = makeViewer();
   saved_profile::Profile all{phpVersion(), {}};
   for (const Store* store : {instance.shared, instance.uncached}) {
     for (FunctionRecord* record = store->newestRecord; record != nullptr; record = record->older) {
-      if (record->code == nullptr || record->profile == nullptr) continue;
+      if (record->profile == nullptr || !viewer.maySee(*record)) continue;
       // Two releases of an application have most of their functions in common.
-      merge(all.functions[profile::keyOf(*record->code)], profile::toSaved(*record));
+      merge(all.functions[profile::keyOf(*record->code)], profile::toSaved(*record, viewer));
     }
   }
   saved_profile::writeFile(path, all);
@@ -124,6 +126,7 @@ void loadProfile(const std::string& path) {
     saved_profile::Profile read = saved_profile::readFile(path);
     saved_profile::requirePhpVersion(read, phpVersion());
     loaded = new Loaded{std::move(read)};
+    loadingProcess = getpid();
   } catch (const std::runtime_error& error) {
     status.error = error.what();
     php_log_err(fmt::format("Tusk ignores the profile {}: {}", path, status.error).c_str());
@@ -134,6 +137,12 @@ void loadProfile(const std::string& path) {
     loaded->functions.push_back(&function);
   }
   status.functions = loaded->numbers.size();
+}
+
+void unloadProfile() {
+  if (instance.settings.isServer && loadingProcess == getpid()) delete loaded;
+  loaded = nullptr;
+  status = {};
 }
 
 const LoadedProfileStatus& loadedProfileStatus() { return status; }
@@ -177,7 +186,7 @@ bool isFromSavedProfile(const Site& site) {
 
 void learnSavedNames() {
   if (loaded == nullptr) return;
-  if (!std::exchange(mayLearnNames, false) || !keepsOpcacheFromRestarting()) return;
+  if (!std::exchange(mayLearnNames, false)) return;
   if (const FunctionRecord* anyShared = instance.shared->newestRecord)
     loaded->names.learnFromRequest(*anyShared);
 }

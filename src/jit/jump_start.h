@@ -12,6 +12,8 @@ void saveProfile(const std::string& path);
 // Before any worker is forked. A file that cannot be used leaves a line in PHP's error log.
 void loadProfile(const std::string& path);
 
+void unloadProfile();
+
 struct LoadedProfileStatus {
   size_t functions = 0;
   std::string error;

@@ -2,22 +2,41 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
-
+#include "files/descriptor.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
 namespace {
 
+// The file names the code of all pools, so only its owner may read it. A worker that cannot open it
+// writes through the descriptor of the process that forked it.
+int inherited = -1;
+
+int openByName() {
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+  const int file = open(instance.settings.log.c_str(), kFlags, 0600);
+  // A FIFO without a reader is refused, but a slow reader misses nothing.
+  if (file >= 0) fcntl(file, F_SETFL, O_APPEND);
+  return file;
+}
+
 // Each line is one write at the file's end, so workers do not garble each other's.
 void append(const std::string& line) {
-  if (std::FILE* file = std::fopen(instance.settings.log.c_str(), "ae")) {
-    std::fputs(line.c_str(), file);
-    std::fclose(file);
-  }
+  const files::Descriptor file{openByName()};
+  std::ignore = write(file.isOpen() ? file.number() : inherited, line.data(), line.size());
 }
 
 }  // namespace
+
+bool openLog() {
+  if (instance.settings.log.empty()) return true;
+  inherited = files::moveOffStandardStreams(openByName());
+  return inherited >= 0;
+}
+
+void closeLog() {
+  if (inherited >= 0) close(std::exchange(inherited, -1));
+}
 
 const char* nameOf(TranslationKind kind) {
   constexpr const char* kNames[] = {"live", "profile", "optimized"};

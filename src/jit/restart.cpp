@@ -1,105 +1,133 @@
 #include "jit/restart.h"
 
-#include <mutex>
+#include <pthread.h>
 
-#include "cache/epoch_locks.h"
+#include <chrono>
+
+#include "cache/presence.h"
 #include "insight/database.h"
 #include "jit/attach.h"
 #include "jit/jump_start.h"
 #include "jit/retranslate_all.h"
+#include "jit/site_life.h"
+#include "jit/standing.h"
 #include "zend/opcache.h"
 
 namespace tusk::jit {
 namespace {
 
-cache::EpochLocks epochLocks;
+using Clock = std::chrono::steady_clock;
+
+// One long request must not keep all others in the interpreter, so draining is given up for a
+// while.
+constexpr std::chrono::seconds kLongestDrain{3};
+constexpr std::chrono::seconds kPauseAfterDrain{30};
+// A deployment brings more new functions than are hot. Without one, the cache would only fill
+// again.
+constexpr uint32_t kHotSitesPerNewFunction = 4;
+
+cache::Presence presence;
+bool isPresent = false;
 uint32_t knownEpoch = 0;
+std::optional<bool> isServed;
 
-struct {
-  bool hasScript = false;
-  std::optional<bool> isServed;
-  bool isOutsider = false;
-} checks;
-
-// The holder of the lease may be killed anywhere in these two, and the next one does it all again.
-void startAfresh(Store& store) {
-  store.draining = true;
+// The holder of the lease may be killed anywhere in here, and the next one does it all again.
+void startAfresh(Store& store, profile::FunctionRecord* newestKept) {
   insight::databaseOf(*store.cache).forget();
-  forgetSavedNames(store);
-  resetPreloaded();
-  store.newestRecord = store.newestPreloaded;
-  store.cache->records.clear();
+  resetRecords(newestKept);
+  // After the records and before the memory, for those who read a profile without having joined.
   ++store.epoch;
-}
-
-void finishDraining(Store& store) {
-  if (!store.draining || epochLocks.isAnyHeldBefore(store.epoch)) return;
-  for (auto* record = store.newestPreloaded; record != nullptr; record = record->older) {
-    for (profile::Site& site : record->sites()) site.code = nullptr;
-  }
   store.keys = {};
   forgetRetranslation();
-  insight::databaseOf(*store.cache).forget();
   store.cache->clearTranslations();
+  store.compiledSites = 0;
+  store.recordsWhenWarming = store.recordCount;
   store.draining = false;
 }
 
-void catchUp() {
-  const uint32_t epoch = instance.shared->epoch;
-  if (std::exchange(knownEpoch, epoch) != epoch) runtime::clearAllRequestTables();
+void forgetOpcachesContents(Store& store) {
+  forgetSavedNames(store);
+  store.newestRecord = store.newestPreloaded;
+  store.newestMatch = store.newestPreloadedMatch;
+  store.recordCount = 0;
+  startAfresh(store, store.newestPreloaded);
+  store.cache->records.clear();
+  ++store.totals.restarts;
 }
 
-// Whoever stored such a script has noticed any restart before it.
-bool isStoredAndNotPreloaded(const zend_op_array* script) {
-  return script != nullptr && script->refcount == nullptr &&
-         profile::recordOf(*script) > instance.shared->newestPreloaded;
+bool isWorthReclaiming(const Store& store) {
+  const uint32_t newFunctions = store.recordCount - store.recordsWhenWarming;
+  return (store.cache->isFull() || store.keys.haveRunOut()) && newFunctions > 0 &&
+         newFunctions >= store.compiledSites / kHotSitesPerNewFunction;
+}
+
+void takeStep(Store& store, Clock::time_point now) {
+  if (!store.draining) {
+    if (!isWorthReclaiming(store) || now < store.drainDeadline.load()) return;
+    store.drainDeadline = now + kLongestDrain;
+    store.draining = true;
+  } else if (!isPresent && !presence.hasOthers()) {
+    startAfresh(store, store.newestRecord);
+    store.drainDeadline = now;
+    ++store.totals.reclaims;
+  } else if (now > store.drainDeadline.load()) {
+    store.drainDeadline = now + kPauseAfterDrain;
+    store.draining = false;
+  }
 }
 
 }  // namespace
 
-void prepareForRestarts() { epochLocks.open(); }
+void prepareForRestarts() {
+  // A command is one request, so it never reclaims.
+  if (!instance.settings.isServer) return;
+  presence.open();
+  pthread_atfork(nullptr, nullptr, [] { isPresent = isPresent && presence.enter(); });
+}
+
+void stopWatchingForRestarts() { presence.close(); }
 
 bool noticeRestart() {
-  if (checks.isServed) return *checks.isServed;
+  if (isServed) return *isServed;
   const zend::OpcacheState opcache = zend::askOpcache();
-  checks.isServed = opcache.servesRequest;
+  isServed = opcache.servesRequest;
   Store& store = *instance.shared;
   if (opcache.servesRequest && opcache.restarts != store.opcacheRestarts) {
     // Nobody compiles at this point, so the wait is short.
-    const std::lock_guard lease{store.cache->lease};
+    const Lease lease{store.cache->lease};
     if (opcache.restarts != store.opcacheRestarts) {
-      startAfresh(store);
-      finishDraining(store);
+      forgetOpcachesContents(store);
       store.opcacheRestarts = opcache.restarts;
     }
   }
   return opcache.servesRequest;
 }
 
-void noticeScript(const zend_op_array* script) {
-  if (checks.isOutsider) return;
-  const bool isFirst = !std::exchange(checks.hasScript, true);
-  if (isFirst && instance.shared->newestPreloaded != nullptr && !isStoredAndNotPreloaded(script) &&
-      !noticeRestart()) {
-    checks.isOutsider = true;
-    epochLocks.hold(instance.shared->epoch);
+void catchUpWithRestarts() {
+  const uint32_t epoch = instance.shared->epoch;
+  if (std::exchange(knownEpoch, epoch) != epoch) runtime::clearAllRequestTables();
+}
+
+bool enterSharedCache() {
+  isPresent = presence.enter();
+  // In this order, whoever begins to drain either is seen or sees this request.
+  if (isPresent && instance.shared->draining) {
+    presence.leave();
+    isPresent = false;
   }
-  catchUp();
+  return isPresent;
 }
 
-bool keepsOpcacheFromRestarting() { return checks.hasScript && noticeRestart(); }
+void leaveSharedCache() {
+  if (std::exchange(isPresent, false)) presence.leave();
+  isServed.reset();
+}
 
-bool isOutsider() { return checks.isOutsider; }
-
-void reclaimAfterRestart() {
+void advanceReclaiming() {
   Store& store = *instance.shared;
-  if (!store.draining) return;
-  if (const std::unique_lock lease{store.cache->lease, std::try_to_lock}) finishDraining(store);
-}
-
-void forgetRestartChecks() {
-  if (checks.isOutsider) epochLocks.release();
-  checks = {};
+  if (!instance.settings.isServer || !(store.draining || isWorthReclaiming(store))) return;
+  if (!standing.hasScript || !standing.pool->mayJoin || !(hasJoined() || noticeRestart())) return;
+  if (const Lease lease{store.cache->lease, std::try_to_lock}) takeStep(store, Clock::now());
 }
 
 }  // namespace tusk::jit

@@ -2,28 +2,31 @@
 
 #include "jit/jit.h"
 
-// Opcache's restarts, after which other classes and functions come to lie at the old addresses.
+// Starting the shared cache afresh, which has two causes.
 //
-// Opcache restarts only while it serves no request, so a request that it serves need look just
-// once. A request that it does not serve is an outsider. That matters only with preloading: an
-// outsider runs preloaded code, and may be in the middle of an old translation during the restart.
+// After a restart of opcache, other classes and functions lie at the old addresses. Opcache
+// restarts only while it serves no request, so the first one that it serves again does it at once.
+//
+// A server *reclaims* a cache that deployments have filled. It first drains: requests stand aside
+// until those that have joined the cache have ended. The records stay, as opcache points to them.
 namespace tusk::jit {
 
 // Before any worker is forked. Throws std::system_error.
 void prepareForRestarts();
+void stopWatchingForRestarts();
 
 // Drops all that is known of opcache's former contents, if it has restarted. Returns whether
-// opcache serves this request; if not, nothing that the shared profiles point to may be read.
+// opcache serves this request.
 bool noticeRestart();
-// For each script that the engine has compiled or has fetched from opcache, before it runs.
-void noticeScript(const zend_op_array* script);
+// Makes this process forget its answers about the code of before the last fresh start.
+void catchUpWithRestarts();
 
-// Opcache waits only for requests that have asked it for a script.
-bool keepsOpcacheFromRestarting();
-bool isOutsider();
-// Empties the shared cache if a restart had to leave that until outsiders had finished.
-void reclaimAfterRestart();
-// At the end of a request.
-void forgetRestartChecks();
+// False while it drains.
+bool enterSharedCache();
+// At the end of every request.
+void leaveSharedCache();
+
+// As a request ends, while it still keeps opcache from restarting.
+void advanceReclaiming();
 
 }  // namespace tusk::jit

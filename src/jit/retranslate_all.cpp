@@ -5,7 +5,6 @@
 
 #include "jit/census.h"
 #include "jit/jump_start.h"
-#include "jit/restart.h"
 #include "jit/tiers.h"
 
 namespace tusk::jit {
@@ -30,12 +29,16 @@ struct Progress {
   size_t next;
   size_t translations;
   std::span<uint8_t> settledCode;
+  // The store's figures when it was done.
+  uint32_t recordCount;
+  uint32_t compiledSites;
 };
 
 Progress* progress = nullptr;
 
 struct {
   std::optional<uint32_t> epoch;
+  size_t settledBytes = 0;
   size_t bytes = 0;
 } hugePages;
 
@@ -46,39 +49,54 @@ bool isDue() {
                                                         : progress->censusEnd.load());
 }
 
+void finish(const Store& store) {
+  progress->recordCount = store.recordCount;
+  progress->compiledSites = store.compiledSites;
+  progress->phase = Phase::Done;
+}
+
+// New functions have come, and as many are hot as half of those that were packed.
+bool isOutOfDate(const Store& store) {
+  const size_t many = progress->plan.size() / 2 + 1;
+  return store.recordCount - progress->recordCount >= many &&
+         store.compiledSites - progress->compiledSites >= many;
+}
+
 void beginCensus(Store& store, const Lease& lease) {
   progress->censusEnd = progress->requests + instance.settings.retranslateAfter / kCensusShare + 1;
   // The phase comes first, so that end() undoes whatever a killed worker has diverted.
   progress->phase = Phase::Counting;
-  if (!progress->census.begin(store, lease)) progress->phase = Phase::Done;
+  if (!progress->census.begin(store, lease)) finish(store);
 }
 
 void makePlan(cache::CodeCache& cache, const Lease& lease) {
   progress->census.end(lease);
   const std::vector<uint32_t> order = cache::orderByCalls(progress->census.callGraph());
+  progress->plan = {};
   if (auto* room = cache.allocate<uint32_t>(order.size())) {
     std::ranges::copy(order, room);
     progress->plan = {room, order.size()};
   }
+  progress->next = 0;
   progress->phase = Phase::Compiling;
 }
 
 // New code has a better claim to the rest of the cache than a second copy has.
 bool hasRoomToSpare(const cache::CodeCache& cache) {
-  return std::ranges::all_of(std::array{&cache.hot, &cache.cold, &cache.data},
-                             [](auto* area) { return area->room().size() > area->used() / 3; });
+  return cache.room.freeBytes() > cache.room.size() / 4;
 }
 
 // Fills up the last page, since writing code there would split it again.
 void settleHotCode(cache::Area& hot) {
   const size_t size = cache::roundUp(hot.used(), cache::kHugePageSize);
-  if (hot.used() < kLeastForHugePages || size - hot.used() > hot.room().size() / 2) return;
+  const size_t padding = size - hot.used();
+  if (hot.used() < kLeastForHugePages || padding > (hot.capacity() - hot.used()) / 4) return;
   uint8_t* start = hot.room().data() - hot.used();
-  hot.take(size - hot.used());
-  progress->settledCode = {start, size};
+  if (hot.take(padding) != nullptr) progress->settledCode = {start, size};
 }
 
-void compileSome(cache::CodeCache& cache, const Lease& lease) {
+void compileSome(Store& store, const Lease& lease) {
+  cache::CodeCache& cache = *store.cache;
   while (progress->next < progress->plan.size() && hasRoomToSpare(cache)) {
     if (!mayCompile()) return;
     Site* site = progress->census.unchangedSite(progress->plan[progress->next++]);
@@ -86,7 +104,7 @@ void compileSome(cache::CodeCache& cache, const Lease& lease) {
       ++progress->translations;
   }
   settleHotCode(cache.hot);
-  progress->phase = Phase::Done;
+  finish(store);
 }
 
 void takeStep(Store& store) {
@@ -94,7 +112,10 @@ void takeStep(Store& store) {
   if (!lease || !mayCompile()) return;
   // Another worker, or a restart, may have come in between.
   if (progress->phase == Phase::Compiling) {
-    compileSome(*store.cache, lease);
+    compileSome(store, lease);
+  } else if (progress->phase == Phase::Done && isOutOfDate(store)) {
+    progress->requests = 0;
+    progress->phase = Phase::Waiting;
   } else if (progress->phase == Phase::Counting && progress->requests >= progress->censusEnd) {
     makePlan(*store.cache, lease);
   } else if (progress->phase == Phase::Waiting &&
@@ -107,6 +128,7 @@ void takeStep(Store& store) {
 
 void prepareRetranslation() {
   const Settings& settings = instance.settings;
+  progress = nullptr;
   if (settings.retranslateAfter == 0 || settings.mode != Settings::Mode::Pgo) return;
   progress = new (instance.shared->cache->allocate<Progress>()) Progress{};
   instance.shared->cache->metadata.keep();
@@ -116,10 +138,12 @@ void advanceRetranslation() {
   if (progress == nullptr) return;
   Store& store = *instance.shared;
   if (progress->phase != Phase::Done) {
-    if (isDue() && mayCompile() && keepsOpcacheFromRestarting()) takeStep(store);
-  } else if (hugePages.epoch != store.epoch && !store.draining) {
-    const std::span<uint8_t> code = progress->settledCode;
-    hugePages = {store.epoch, cache::moveToHugePages(code) ? code.size() : 0};
+    if (isDue() && mayCompile()) takeStep(store);
+  } else if (isOutOfDate(store)) {
+    takeStep(store);
+  } else if (const std::span<uint8_t> code = progress->settledCode;
+             hugePages.epoch != store.epoch || hugePages.settledBytes != code.size()) {
+    hugePages = {store.epoch, code.size(), cache::moveToHugePages(code) ? code.size() : 0};
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "profile/conversion.h"
 #include "profile/naming.h"
+#include "zend/builtins.h"
 
 namespace tusk::jit {
 using saved_profile::Target;
@@ -19,17 +20,17 @@ SavedNames::SavedNames(const saved_profile::Profile& profile) {
     number(function.scopes);
     for (const auto& [index, opline] : function.oplines) number(opline.targets);
   }
-  const size_t bytes = (count + 1) * sizeof(void*);
-  cache::AddressSpace space{nullptr, bytes};
-  void* memory = space.map(bytes, cache::AddressSpace::Sharing::WithForks, false).data();
-  cached_ = {static_cast<profile::Target*>(memory), count};
+  cached_ = {cache::mapShared<profile::Target>(count), count};
 }
 
 profile::Target SavedNames::find(const profile::FunctionRecord& owner, const Target& target) const {
   if (target.kind == Kind::NoScope) return profile::Target::noScope();
   const profile::Target found = profile::findByName(target.kind, target.name, owner);
   if (!found.isEmpty()) return found;
-  if (owner.cache->isShared()) return cached_[numbersOf(target.kind).at(target.name)];
+  if (owner.cache->isShared()) {
+    const profile::Target cached = cached_[numbersOf(target.kind).at(target.name)];
+    return zend::isDisputed(cached.bits()) ? profile::Target::other() : cached;
+  }
   const auto code = uncachedCode_.find(target.name);
   return target.kind == Kind::Code && code != uncachedCode_.end() ? code->second : found;
 }

@@ -23,6 +23,8 @@ struct Settings {
   bool hasAutoOptimizeThreshold = false;
   bool isServer = false;
   size_t cacheSize = 0;
+  size_t opcacheSize = 0;  // 0 while opcache is off.
+  uint32_t traceLength = 0;
   uint32_t compileBudget = 0;     // Milliseconds for each request; 0 for no limit.
   uint32_t retranslateAfter = 0;  // Requests; 0 for never.
   uint32_t maxFunctionSize = 0;

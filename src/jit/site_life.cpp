@@ -1,5 +1,6 @@
 #include "jit/site_life.h"
 
+#include "jit/jit.h"
 #include "jit/pacing.h"
 #include "jit/stubs.h"
 
@@ -27,8 +28,10 @@ bool mayFollow(SiteState from, SiteState to) {
       return from == Compiled;
     case Outdated:
       return from == Compiled || from == Counted;
+    case Withdrawn:
+      return from == Compiled || from == Counted || from == Outdated;
     case Interpreted:
-      return from == Cold || from == Profiling;
+      return true;
   }
   return false;
 }
@@ -37,9 +40,10 @@ bool mayFollow(SiteState from, SiteState to) {
 std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) {
   switch (state) {
     case SiteState::Compiled:
-      return {addressOf(tusk_enter), site.code};
+      return {addressOf(instance.settings.traceLength == 0 ? tusk_enter : tusk_watched_enter),
+              site.code};
     case SiteState::Counted:
-      return {addressOf(tusk_census_enter), addressOf(tusk_census_call)};
+      return {addressOf(tusk_watched_enter), addressOf(tusk_census_call)};
     case SiteState::Interpreted:
       return {addressOf(tusk_interpret), addressOf(tusk_call_interpreted)};
     default:
@@ -57,15 +61,17 @@ void enter(SiteState state, Site& site) {
 
 }  // namespace
 
-// Another process may be running the function meanwhile, and about to enter a site's old code.
+// Another process may be interpreting the function meanwhile.
 void beginLife(profile::FunctionRecord& record) {
   for (uint32_t number = 0; Site & site : record.sites()) {
     site.next = record.oplines[site.opline].handler;
+    site.code = nullptr;
     site.versions = 0;
+    site.waits = 0;
     site.hoistingFailed = false;
     site.isIdle = false;
     startCountdown(site);
-    enter(SiteState::Cold, site);
+    enter(record.isExcluded ? SiteState::Interpreted : SiteState::Cold, site);
     if (site.hooked) publish(record.oplines[site.opline].handler, siteHandler(number));
     ++number;
   }

@@ -8,17 +8,18 @@
 // here, and takes the lease as proof that no other process is doing the same.
 //
 //   Cold ──> Profiling ──> Compiled <──> Counted
-//     │          │          ^    │          │
-//     │          v          │    v          │
-//     └────> Interpreted    Outdated <──────┘
+//                           ^    │          │
+//                           │    v          │
+//                           Outdated <──────┘
 //
-// Live code, and code from a saved profile, goes from Cold straight to Compiled. A restart of
-// opcache takes any state back to Cold.
+// Live code, and code from a saved profile, goes from Cold straight to Compiled. Any of the last
+// three goes to Withdrawn, and from there to Compiled with new code. Any state goes to Interpreted,
+// for good. Starting the cache afresh takes all back to Cold, but for an excluded function's.
 namespace tusk::jit {
 
 using Lease = std::unique_lock<cache::WriteLease>;
 
-// Patches the function's oplines. It is new, or opcache has restarted and it has been unpatched.
+// Patches the function's oplines. It is new, or has been unpatched as the cache starts afresh.
 void beginLife(profile::FunctionRecord& record);
 
 // Does nothing, and returns false, if the diagram has no such step from the site's state.

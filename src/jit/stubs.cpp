@@ -4,8 +4,10 @@
 #include "jit/exits.h"
 #include "jit/retranslate_all.h"
 #include "jit/tiers.h"
+#include "jit/trace.h"
 #include "profile/recorder.h"
 #include "runtime/calls.h"
+#include "runtime/native_stack.h"
 
 namespace tusk::jit {
 
@@ -19,7 +21,7 @@ static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
               offsetof(runtime::RunState, entries) == 0 &&
               offsetof(runtime::RunState, nativeStackFloor) == 8 &&
               ZEND_CALL_HAS_SYMBOL_TABLE == 0x100000 &&
-              offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 64 &&
+              offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 80 &&
               offsetof(zend_execute_data, func) == 24 && kSiteLimit == 512);
 
 extern "C" {
@@ -38,7 +40,8 @@ void tusk_entered();
 [[gnu::used]] const void* tusk_on_hot(Site* site, zend_execute_data* frame, const zend_op* op) {
   frame->opline = op;
   siteBecameHot(*site, *frame);
-  return site->target == addressOf(tusk_enter) ? site->target : site->next;
+  const void* target = std::atomic_ref{site->target};
+  return target != addressOf(tusk_count) ? target : site->next;
 }
 
 [[gnu::used]] const void* tusk_on_record(zend_execute_data* frame, const zend_op* op) {
@@ -56,8 +59,10 @@ void tusk_entered();
   return runtime::callInterpreted(frame);
 }
 
-[[gnu::used]] Site* tusk_on_census_entry(Site* site) {
-  countForCensus(*site, nullptr);
+[[gnu::used]] Site* tusk_on_watched_entry(Site* site) {
+  if (!runtime::hasNativeRoom()) return site;
+  if (site->state == profile::SiteState::Counted) countForCensus(*site, nullptr);
+  traceEntry(*site);
   return site;
 }
 
@@ -80,14 +85,14 @@ void tusk_entered();
 asm(R"(
   .intel_syntax noprefix
   .pushsection .text
-  .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave, census_enter, census_call
+  .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave, watched_enter, census_call
   .globl tusk_\name
   .hidden tusk_\name
   .endr
 
   .p2align 4
 tusk_site_handlers:
-  .set tusk_site_offset, 64
+  .set tusk_site_offset, 80
   .rept 512
   mov ecx, offset tusk_site_offset
   jmp 1f
@@ -112,6 +117,9 @@ tusk_site_handlers:
 
   .p2align 4
 tusk_count:
+  mov rcx, [rip + tusk_run_state]
+  cmp rsp, [rcx + 8]
+  jb tusk_interpret
   dec dword ptr [rax + 24]
   jle 1f
 tusk_interpret:
@@ -171,9 +179,9 @@ tusk_call_interpreted:
   mov rdi, r14
   jmp tusk_on_call
 
-tusk_census_enter:
+tusk_watched_enter:
   mov rdi, rax
-  call tusk_on_census_entry
+  call tusk_on_watched_entry
   jmp tusk_enter
 
 tusk_census_call:

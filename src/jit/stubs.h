@@ -6,10 +6,10 @@
 
 extern "C" {
 // The targets of a profile::Site. They are jumped to, with the site in rax.
-void tusk_count();         // Counts down, and then calls jit::siteBecameHot().
-void tusk_enter();         // Runs the site's code, and goes on wherever that has ended.
-void tusk_interpret();     // Goes on with the site's `next`.
-void tusk_census_enter();  // Counts for the census, and goes on as tusk_enter().
+void tusk_count();          // Counts down, and then calls jit::siteBecameHot().
+void tusk_enter();          // Runs the site's code, and goes on wherever that has ended.
+void tusk_interpret();      // Goes on with the site's `next`.
+void tusk_watched_enter();  // Tells the census and the trace, and goes on as tusk_enter().
 // The native entry of a function that the census counts.
 void tusk_census_call();
 // An opline's handler that calls the recorder first.

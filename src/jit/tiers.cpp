@@ -7,7 +7,9 @@
 #include "jit/jump_start.h"
 #include "jit/log.h"
 #include "jit/pacing.h"
-#include "jit/restart.h"
+#include "jit/retire.h"
+#include "jit/selection.h"
+#include "jit/standing.h"
 #include "jit/stubs.h"
 #include "profile/recorder.h"
 #include "zend/oplines.h"
@@ -56,16 +58,25 @@ bool startProfiling(Site& hot, const Lease& lease) {
 }
 
 void finishCompiling(Site& site, const void* translation, const Lease& lease) {
-  if (translation != nullptr) return install(translation, site, lease);
+  if (translation != nullptr) {
+    Store& store = storeOf(*site.record);
+    if (site.code == nullptr) ++store.compiledSites;
+    const cache::CodeCache& cache = *store.cache;
+    if (cache.codeBytes() + cache.metadataBytes() < cache.room.size() / 4)
+      store.recordsWhenWarming = store.recordCount;
+    return install(translation, site, lease);
+  }
   site.versions = kVersionLimit;
   site.countdown = INT32_MAX;
-  // An earlier version, if there is one, is still right.
-  moveTo(site.code != nullptr ? SiteState::Compiled : SiteState::Interpreted, site, lease);
+  const bool hasEarlierVersion = site.code != nullptr && site.state != SiteState::Withdrawn;
+  moveTo(hasEarlierVersion ? SiteState::Compiled : SiteState::Interpreted, site, lease);
 }
 
 void optimize(Site& site, const Lease& lease) {
   const cache::CodeCache& cache = *site.record->cache;
   const size_t before = cache.codeBytes();
+  // Its guards have not failed, so this is the same version once more.
+  if (site.state == SiteState::Withdrawn && site.versions > 0) --site.versions;
   const void* translation = compileRegion(site);
   site.countdown = failuresBeforeRetry(site, cache.codeBytes() - before);
   ++site.versions;
@@ -79,7 +90,7 @@ void compileFirstTracelet(Site& site, zend_execute_data& frame, const Lease& lea
 
 bool isCountingDown(const Site& site) {
   return site.state == SiteState::Cold || site.state == SiteState::Profiling ||
-         site.state == SiteState::Outdated;
+         site.state == SiteState::Outdated || site.state == SiteState::Withdrawn;
 }
 
 // Makes sure that the profile learns from the way that the interpreter is about to go.
@@ -88,6 +99,33 @@ void resumeRecording(FunctionRecord& record, uint32_t opline) {
   const uint32_t first = std::max(opline, record.profile->bodyStart);
   for (uint32_t index = first; index < std::min(first + 3, record.code->last); ++index)
     setInterpreter(record, index, addressOf(tusk_record));
+}
+
+// The cache may start afresh under a request that has not joined it, and reuse the profile's room.
+const void* peekHandler(FunctionRecord& record, const zend_op& op) {
+  const std::atomic<uint32_t>& epoch = instance.shared->epoch;
+  for (;;) {
+    const uint32_t before = epoch;
+    FunctionProfile* seen = std::atomic_ref{record.profile};
+    if (seen == nullptr) return std::atomic_ref{const_cast<zend_op&>(op).handler};
+    const void** handlers = std::atomic_ref{seen->handlers};
+    if (epoch != before) continue;
+    const void* handler = std::atomic_ref{handlers[&op - record.oplines]};
+    if (epoch == before) return handler;
+  }
+}
+
+// For a function that this request will not compile. The recorder costs time, so it goes, unless
+// another pool is waiting for it. The next failed guard brings it back.
+const void* passOver(FunctionRecord& record, const zend_op& op) {
+  const void* handler = peekHandler(record, op);
+  if (record.profile == nullptr || (record.cache->isShared() && !hasJoined())) return handler;
+  if (record.isExcluded || instance.controls->isDisabled ||
+      std::ranges::any_of(record.sites(), &Site::code)) {
+    record.profile->isRecording = false;
+    setInterpreter(record, &op - record.oplines, handler);
+  }
+  return handler;
 }
 
 // Under tusk.stress_profile, the recorder misses whole stretches of what runs.
@@ -136,6 +174,11 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
   } else if (!isCountingDown(site)) {
     // Another worker has been quicker, or was killed before it had told the stub.
     moveTo(site.state, site, lease);
+  } else if (site.state == SiteState::Cold && excludeIfMatched(record, lease)) {
+    // Its sites are interpreted now.
+  } else if (site.state == SiteState::Profiling && !record.profile->isRecording) {
+    recordAll(record);
+    site.countdown = runsToProfile(site);
   } else if (waitsForSavedProfile(site)) {
     // The countdown has begun again.
   } else if (record.profile == nullptr && (!isLive || instance.settings.stats)) {
@@ -146,7 +189,9 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
 }
 
 bool retranslate(Site& site, const Lease& lease) {
-  if (site.versions == 0 || site.versions >= kVersionLimit) return false;
+  if (site.versions == 0 || site.versions >= kVersionLimit ||
+      site.state == SiteState::Interpreted || site.state == SiteState::Withdrawn)
+    return false;
   const void* before = site.code;
   // No guard has failed, so this is the same version once more.
   --site.versions;
@@ -166,16 +211,22 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   const auto index = static_cast<uint32_t>(&op - record.oplines);
   FunctionProfile* seen = record.profile;
-  // Opcache has restarted under preloaded code, since the handler was read.
-  if (seen == nullptr) return op.handler;
+  if (!standing.runsCompiledCode || record.isExcluded) [[unlikely]] {
+    return passOver(record, op);
+  }
   if (instance.settings.stats) {
     ++instance.counters.oplines.interpreter[op.opcode];
   } else if (seen->oplines[index].count > instance.settings.optimizeThreshold + kRecordingLimit) {
     setInterpreter(record, index, seen->handlers[index]);
   }
   if (instance.settings.inspect) insight::noteOpline(frame, op);
+  const bool knewOwnLookup = seen->oplines[index].sawOwnMethodLookup;
   if (instance.settings.profileStressSeed == 0 || !isLookingAway())
     profile::record(record, *seen, frame, op);
+  // Compiled calls leave the engine's cache of the method alone, which such an object could tell.
+  if (seen->oplines[index].sawOwnMethodLookup != knewOwnLookup) [[unlikely]] {
+    if (const Lease lease{record.cache->lease, std::try_to_lock}) withdraw(record, lease);
+  }
   return seen->handlers[index];
 }
 
@@ -184,7 +235,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   auto* site = reinterpret_cast<Site*>(uintptr_t{token.subject});
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   if (site == nullptr || token.version != site->versions || site->versions >= kVersionLimit ||
-      record.profile == nullptr || isOutsider())
+      record.profile == nullptr || record.isExcluded)
     return;
   const auto index = static_cast<uint32_t>(frame.opline - record.oplines);
   resumeRecording(record, index);
@@ -207,7 +258,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
 const void* follow(profile::Link& link, zend_execute_data& frame) {
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   const Lease lease = leaseFor(record);
-  if (!lease || link.code != nullptr || link.failed) return link.code;
+  if (!lease || link.code != nullptr || link.failed || record.isExcluded) return link.code;
   link.code = compileTracelet(link, frame, false);
   link.failed = link.code == nullptr;
   return link.code;

@@ -44,8 +44,10 @@ std::optional<Named> nameOfTarget(const void* target, Role role) {
   return Named{Named::Kind::Code, keyOf(*callee.record->code)};
 }
 
-// By value, since other workers may be adding to them.
-saved_profile::Targets toSaved(const Targets targets, Role role) {
+saved_profile::Targets toSaved(const FunctionRecord& owner, const Targets& all, Role role,
+                               Viewer& viewer) {
+  const Targets targets =
+      role == Role::Callees ? viewer.visibleCallees(owner, all) : viewer.visibleClasses(owner, all);
   saved_profile::Targets saved{{}, targets.others};
   for (const Targets::Entry& entry : targets.known()) {
     if (std::optional<Named> target = nameOfTarget(entry.target, role)) {
@@ -58,19 +60,13 @@ saved_profile::Targets toSaved(const Targets targets, Role role) {
   return saved;
 }
 
-Opline toSaved(const OplineProfile& seen, const zend_op& op) {
+Opline toSaved(const OplineProfile& seen, saved_profile::Targets targets) {
   const auto flags = static_cast<uint8_t>((seen.sawUsedResult ? Opline::kUsedResult : 0) |
                                           (seen.sawUnusedResult ? Opline::kUnusedResult : 0) |
                                           (seen.sawUndeclared ? Opline::kUndeclaredProperty : 0));
-  return {seen.count,
-          bitsOf(seen.op1),
-          bitsOf(seen.op2),
-          bitsOf(seen.data),
-          bitsOf(seen.element),
-          seen.position,
-          seen.misses,
-          flags,
-          toSaved(seen.targetsOrNone(), roleOfTargets(op))};
+  return {seen.count,           bitsOf(seen.op1), bitsOf(seen.op2), bitsOf(seen.data),
+          bitsOf(seen.element), seen.position,    seen.misses,      flags,
+          std::move(targets)};
 }
 
 // Returns false if there were targets, and all of them are lost.
@@ -109,12 +105,12 @@ void fill(LoopProfile& loop, const saved_profile::Loop& saved, size_t locals) {
 
 uint32_t savedKeyOf(const Site& site) { return site.kind == Site::Kind::Entry ? 0 : site.opline; }
 
-saved_profile::Function toSaved(const FunctionRecord& record) {
+saved_profile::Function toSaved(const FunctionRecord& record, Viewer& viewer) {
   const zend_op_array& code = *record.code;
   const FunctionProfile& profile = *record.profile;
   saved_profile::Function saved;
   saved.mostArguments = profile.mostArguments;
-  saved.scopes = toSaved(profile.scopes, Role::Scopes);
+  saved.scopes = toSaved(record, profile.scopes, Role::Scopes, viewer);
   for (const Site& site : record.sites()) {
     if (site.code != nullptr && !site.isIdle)
       saved.sites[savedKeyOf(site)].hoistingFailed |= site.hoistingFailed;
@@ -126,8 +122,10 @@ saved_profile::Function toSaved(const FunctionRecord& record) {
       into.locals.push_back({bitsOf(loop.onEntry[local]), bitsOf(loop.onBackEdge[local])});
   }
   for (uint32_t index = 0; index < code.last; ++index) {
-    if (profile.oplines[index].count > 0)
-      saved.oplines[index] = toSaved(profile.oplines[index], code.opcodes[index]);
+    const OplineProfile& seen = profile.oplines[index];
+    if (seen.count == 0) continue;
+    const Role role = roleOfTargets(code.opcodes[index]);
+    saved.oplines[index] = toSaved(seen, toSaved(record, seen.targetsOrNone(), role, viewer));
   }
   return saved;
 }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "profile/function_record.h"
+#include "profile/viewer.h"
 #include "saved_profile/model.h"
 
 // Between a function's profile and its saved form, which has names in place of pointers.
@@ -12,7 +13,7 @@ namespace tusk::profile {
 uint32_t savedKeyOf(const Site& site);
 
 // The record has a profile, and all that this points to is alive.
-saved_profile::Function toSaved(const FunctionRecord& record);
+saved_profile::Function toSaved(const FunctionRecord& record, Viewer& viewer);
 
 // Its result is empty if there is no such thing.
 using TargetFinder = std::function<Target(const saved_profile::Target&)>;

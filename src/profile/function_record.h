@@ -7,6 +7,7 @@
 #include "cache/code_cache.h"
 #include "profile/profile.h"
 #include "zend/engine.h"
+#include "zend/file_access.h"
 
 namespace tusk::profile {
 
@@ -19,7 +20,8 @@ enum class SiteState : uint8_t {
   Compiled,     // Its code is entered.
   Counted,      // The same, while the census counts each entry.
   Outdated,     // Its guards have failed too often, and the next entry makes another version.
-  Interpreted,  // It cannot be compiled.
+  Withdrawn,    // Its code must not run any more, and the next entry makes another version.
+  Interpreted,  // It cannot be compiled, or is excluded.
 };
 
 // A patched opline, at which the interpreter counts towards compiling and then enters compiled
@@ -66,7 +68,12 @@ struct FunctionRecord {
   uint16_t siteCount;
   // Its code expects other code to reach the locals by name. Set before there is any code.
   bool hasDynamicScope;
+  bool isExcluded : 1;  // Since it got its record. No new code may contain it.
+  bool isPreloaded : 1;
   uint32_t savedNumber;  // Its entry in the saved profile, or 0.
+  // For a closure, the named function in whose body it stands, or null.
+  const zend_op_array* enclosing;
+  zend::Origin origin;  // Of its file, in a server's shared cache; else 0.
 
   // The entry comes first. They follow the record, so that a stub finds them by their number.
   std::span<Site> sites() { return {reinterpret_cast<Site*>(this + 1), siteCount}; }

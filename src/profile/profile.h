@@ -89,6 +89,21 @@ class Targets {
 
   void add(Target target, uint32_t count = 1);
   void remove(size_t index);
+  // A copy that counts among `others` the targets that fail the test.
+  template <typename Test>
+  Targets keeping(Test passes) const {
+    const Targets all = *this;
+    Targets kept;
+    kept.others = all.others;
+    for (Entry* next = kept.entries_; const Entry& entry : all.known()) {
+      if (passes(entry.target)) {
+        *next++ = entry;
+      } else {
+        kept.others += entry.count;
+      }
+    }
+    return kept;
+  }
   std::span<const Entry> known() const;
 
   // The target, if there has been no other.
@@ -124,6 +139,7 @@ struct OplineProfile {
   bool sawUnusedResult : 1;
   // A property that is dynamic, magic or hooked, or an object that has a built-in class's handlers.
   bool sawUndeclared : 1;
+  bool sawOwnMethodLookup : 1;  // An object with a get_method handler of its own.
   Targets* targets;
 
   const Targets& targetsOrNone() const;

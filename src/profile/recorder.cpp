@@ -148,7 +148,9 @@ void peekNextElement(const zval& iterator, OplineProfile& profile) {
 void peekMethod(const zend_object& object, OplineProfile& profile) {
   if (!zend::hasStandardHandlers(object.ce)) profile.sawUndeclared = true;
   // The engine asks such a handler only when the site's class changes, so it must see every call.
-  if (object.handlers->get_method != zend_std_get_method && profile.misses == 0) profile.misses = 1;
+  if (object.handlers->get_method == zend_std_get_method) return;
+  profile.sawOwnMethodLookup = true;
+  profile.misses = std::max<uint8_t>(profile.misses, 1);
 }
 
 void recordLoop(zend_execute_data& frame, const zend_op_array& code, LoopProfile& loop) {

@@ -1,5 +1,6 @@
 #include "profile/snapshot.h"
 
+#include "zend/builtins.h"
 #include "zend/oplines.h"
 
 namespace tusk::profile {
@@ -74,7 +75,8 @@ void Snapshot::addCallees(const FunctionSnapshot& caller, uint32_t calleeSize) {
     for (const Targets::Entry& entry : caller.oplines[index].targets->known()) {
       const FunctionRecord* callee = Callee::from(entry.target).record;
       const FunctionProfile* profile = callee != nullptr ? callee->profile : nullptr;
-      if (profile == nullptr || callee->code == nullptr || !considered_.try_emplace(callee).second)
+      if (profile == nullptr || callee->code == nullptr || callee->isExcluded ||
+          !considered_.try_emplace(callee).second)
         continue;
       if (oplines_ < kCalleeOplineLimit && isSmall(*callee, *profile, calleeSize))
         add(*callee, *profile);
@@ -92,7 +94,11 @@ void Snapshot::add(const FunctionRecord& record, const FunctionProfile& profile)
   copy.oplines.reserve(copy.code.last);
   for (uint32_t index = 0; index < copy.code.last; ++index) {
     OplineSnapshot& opline = copy.oplines.emplace_back(OplineSnapshot{profile.oplines[index], {}});
-    if (opline.targets != nullptr) opline.targets = &copy.targets.emplace_back(*opline.targets);
+    if (opline.targets != nullptr) {
+      opline.targets = &copy.targets.emplace_back(opline.targets->keeping([&](const void* target) {
+        return !record.cache->isShared() || !zend::isDisputed(target);
+      }));
+    }
     if (opline.count > 0) opline.names = Names::of(copy.code.opcodes[index], root().record);
   }
   const size_t locals = std::min<size_t>(copy.code.last_var, LoopProfile::kLocalLimit);

@@ -1,5 +1,6 @@
 #include "runtime/bindings.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "runtime/calls.h"
@@ -56,16 +57,23 @@ void* findBinding(const zend_op& op) {
 }  // namespace
 
 void mapShadowFlags(cache::AddressSpace& space) {
-  constexpr auto kShared = cache::AddressSpace::Sharing::WithForks;
-  flags = reinterpret_cast<ShadowFlags*>(space.map(kShadowBytes, kShared, false).data());
+  flags = reinterpret_cast<ShadowFlags*>(
+      space.map(kShadowBytes, cache::Sharing::WithForks, cache::Access::Writable).data());
 }
 
-void noteCompiledFunction(const zend_op_array& code) {
-  if (code.function_name == nullptr || (code.fn_flags & ZEND_ACC_CLOSURE) != 0 ||
-      zend::view(code.function_name).find('\\') == std::string_view::npos) {
+void noteFunction(const zend_function& function) {
+  const zend_string* name = function.common.function_name;
+  if (name == nullptr || (function.common.fn_flags & ZEND_ACC_CLOSURE) != 0 ||
+      zend::view(name).find('\\') == std::string_view::npos) {
     return;
   }
-  flagOf(code.function_name) = 1;
+  flagOf(name) = 1;
+  ++flags->changes;
+}
+
+void noteUnseenFunctions() {
+  if (std::ranges::count(flags->byName, 0) == 0) return;
+  std::ranges::fill(flags->byName, 1);
   ++flags->changes;
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
 #include "zend/oplines.h"
+#include "zend/patch_release.h"
 
 // Both keep the registers that C expects kept, which handlers and compiled code do not.
 extern "C" const zend_op* tusk_call_handler(zend_execute_data*, const zend_op*, const void*);

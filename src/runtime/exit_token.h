@@ -27,6 +27,14 @@ enum class ExitReason : uint8_t {
   Stress,
 };
 
+inline constexpr int kExitReasonCount = static_cast<int>(ExitReason::Stress) + 1;
+
+inline const char* nameOf(ExitReason reason) {
+  constexpr const char* kNames[kExitReasonCount] = {"type",    "miss",      "unreached",  "hoisted",
+                                                    "planned", "interrupt", "stack_full", "stress"};
+  return kNames[static_cast<int>(reason)];
+}
+
 // The bits of ir::State::token.
 struct ExitToken {
   uint64_t subject : 48;  // The profile::Site of the translation, or the profile::Link to follow.

@@ -43,7 +43,10 @@ bool KeyNumbers::add(const Key& key, cache::CodeCache& cache) {
 std::optional<uint32_t> KeyNumbers::Draft::numberOf(const Key& key) {
   if (const Node* node = numbers_.find(key)) return node->number;
   const auto index = static_cast<uint32_t>(std::ranges::find(added_, key) - added_.begin());
-  if (numbers_.count_ + index >= kLimit) return std::nullopt;
+  if (numbers_.count_ + index >= kLimit) {
+    numbers_.wereRefused_ = true;
+    return std::nullopt;
+  }
   if (index == added_.size()) added_.push_back(key);
   return firstNumberOf(cache_) + numbers_.count_ + index;
 }

@@ -77,6 +77,7 @@ class KeyNumbers {
   };
 
   uint32_t count() const { return count_; }
+  bool haveRunOut() const { return count_ == kLimit || wereRefused_; }
 
   // Needs no lease.
   template <typename Visit>
@@ -102,9 +103,11 @@ class KeyNumbers {
 
   Node** buckets_;
   uint32_t count_;
+  bool wereRefused_;
 };
 
 struct CacheKeys {
+  bool haveRunOut() const { return words.haveRunOut() || questions.haveRunOut(); }
   KeyNumbers words;
   KeyNumbers questions;
 };

@@ -15,11 +15,18 @@ constexpr size_t kSmallestStack = size_t{128} << 10;
 size_t ownStackBytes = 0;
 uintptr_t ownStackTop = 0;
 
+uintptr_t currentTop = 0;
+size_t currentBytes = 0;
+bool allowsCompiledCode = false;
+
 void useStack(uintptr_t top, size_t bytes) {
+  currentTop = top;
+  currentBytes = bytes;
   const size_t allowed = std::min(bytes / kShare, kMostBytes);
+  const bool hasRoom = allowsCompiledCode && bytes >= kSmallestStack;
   RunState& run = requestTable->run;
-  run.nativeStackFloor = bytes < kSmallestStack ? UINTPTR_MAX : top - allowed;
-  run.nestingFloor = bytes < kSmallestStack ? UINTPTR_MAX : top - allowed / 2;
+  run.nativeStackFloor = hasRoom ? top - allowed : UINTPTR_MAX;
+  run.nestingFloor = hasRoom ? top - allowed / 2 : UINTPTR_MAX;
 }
 
 void onFiberSwitch(zend_fiber_context*, zend_fiber_context* to) {
@@ -35,6 +42,12 @@ void watchNativeStacks() {
   getrlimit(RLIMIT_STACK, &limit);
   ownStackBytes = limit.rlim_cur;
   zend_observer_fiber_switch_register(onFiberSwitch);
+  allowCompiledCode(false);
+}
+
+void allowCompiledCode(bool isAllowed) {
+  allowsCompiledCode = isAllowed;
+  useStack(currentTop, currentBytes);
 }
 
 void measureNativeStack() {

@@ -13,6 +13,9 @@ void watchNativeStacks();
 // When a request begins, on the thread's own stack.
 void measureNativeStack();
 
+// While compiled code is forbidden, no part of any stack has room for it.
+void allowCompiledCode(bool isAllowed);
+
 [[gnu::always_inline]] inline uintptr_t nativeStackPointer() {
   return reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
 }

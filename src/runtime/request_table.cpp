@@ -21,10 +21,11 @@ void forgetPassingEntries() {
 }  // namespace
 
 void mapRequestTables(cache::AddressSpace& space) {
-  constexpr auto kPrivate = cache::AddressSpace::Sharing::Private;
-  requestTable =
-      reinterpret_cast<RequestTable*>(space.map(kRequestTableBytes, kPrivate, false).data());
-  entries = reinterpret_cast<ClassCacheEntry*>(space.map(kClassCacheBytes, kPrivate, false).data());
+  const auto map = [&](size_t bytes) {
+    return space.map(bytes, cache::Sharing::Private, cache::Access::Writable).data();
+  };
+  requestTable = reinterpret_cast<RequestTable*>(map(kRequestTableBytes));
+  entries = reinterpret_cast<ClassCacheEntry*>(map(kClassCacheBytes));
 }
 
 ClassCacheEntry* classCache() { return entries; }

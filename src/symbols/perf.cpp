@@ -8,6 +8,7 @@
 #include <ctime>
 #include <utility>
 
+#include "files/descriptor.h"
 #include "symbols/bytes.h"
 #include "symbols/symbols.h"
 
@@ -29,7 +30,8 @@ class ProcessFile {
     if (descriptor_ >= 0) close(descriptor_);
     // Anyone may have put a link there, so the file must be a new one.
     unlink(path.c_str());
-    descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    descriptor_ = files::moveOffStandardStreams(
+        ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     return descriptor_ >= 0;
   }
 

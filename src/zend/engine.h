@@ -123,17 +123,6 @@ inline void serveInterruptInBuiltin([[maybe_unused]] zend_execute_data* call) {
 #endif
 }
 
-// Late releases of 8.2 let an allocation pass memory_limit, and raise the error at an interrupt.
-inline bool raiseDelayedMemoryError() {
-#ifdef ZEND_HAS_OOM
-  if (ZEND_HAS_OOM()) {
-    zend_handle_delayed_oom();
-    return true;
-  }
-#endif
-  return false;
-}
-
 inline void clearExtraFlags([[maybe_unused]] zend_object& object) {
 #if TUSK_PHP_85
   object.extra_flags = 0;

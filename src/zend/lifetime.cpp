@@ -1,4 +1,6 @@
 #include "zend/lifetime.h"
+#include "zend/builtins.h"
+#include "zend/tables.h"
 
 #include <algorithm>
 
@@ -20,15 +22,29 @@ bool mayBeLaterCopy(const zend_function& method) {
              &method;
 }
 
+Lifetime lifetimeInServer(const zend_function& function) {
+  const uint32_t flags = function.common.fn_flags;
+  const zend_class_entry* scope = function.common.scope;
+  if ((flags & (ZEND_ACC_CLOSURE | ZEND_ACC_CALL_VIA_TRAMPOLINE | ZEND_ACC_NEVER_CACHE)) != 0)
+    return Lifetime::Moment;
+  if (function.type != ZEND_INTERNAL_FUNCTION) {
+    if (function.common.function_name == nullptr) return Lifetime::Moment;
+    if ((flags & ZEND_ACC_IMMUTABLE) == 0) return Lifetime::Request;
+    return scope != nullptr ? zend::lifetimeOf(*scope) : Lifetime::Server;
+  }
+  if ((flags & ZEND_ACC_ARENA_ALLOCATED) != 0) return Lifetime::Request;
+  // No module has registered it, so whatever made it may free it.
+  if (function.internal_function.module == nullptr) return Lifetime::Moment;
+  if (scope != nullptr && mayBeLaterCopy(function)) return Lifetime::Request;
+  return lifetimeOf(*function.internal_function.module);
+}
+
 }  // namespace
 
 void noteSharedModules() {
   sharedModules = zend_hash_num_elements(&module_registry);
-  for (const Bucket& bucket : std::span{module_registry.arData, module_registry.nNumUsed}) {
-    if (Z_ISUNDEF(bucket.val)) continue;
-    const auto* module = static_cast<const zend_module_entry*>(Z_PTR(bucket.val));
+  for (const zend_module_entry* module : pointersIn<zend_module_entry>(module_registry))
     lastSharedModule = std::max(lastSharedModule, module->module_number);
-  }
 }
 
 Lifetime lifetimeOf(const zend_class_entry& ce) {
@@ -39,20 +55,8 @@ Lifetime lifetimeOf(const zend_class_entry& ce) {
 }
 
 Lifetime lifetimeOf(const zend_function& function) {
-  const uint32_t flags = function.common.fn_flags;
-  const zend_class_entry* scope = function.common.scope;
-  if ((flags & (ZEND_ACC_CLOSURE | ZEND_ACC_CALL_VIA_TRAMPOLINE | ZEND_ACC_NEVER_CACHE)) != 0)
-    return Lifetime::Moment;
-  if (function.type != ZEND_INTERNAL_FUNCTION) {
-    if (function.common.function_name == nullptr) return Lifetime::Moment;
-    if ((flags & ZEND_ACC_IMMUTABLE) == 0) return Lifetime::Request;
-    return scope != nullptr ? lifetimeOf(*scope) : Lifetime::Server;
-  }
-  if ((flags & ZEND_ACC_ARENA_ALLOCATED) != 0) return Lifetime::Request;
-  // No module has registered it, so whatever made it may free it.
-  if (function.internal_function.module == nullptr) return Lifetime::Moment;
-  if (scope != nullptr && mayBeLaterCopy(function)) return Lifetime::Request;
-  return lifetimeOf(*function.internal_function.module);
+  return std::min(lifetimeInServer(function),
+                  isDisputed(&function) ? Lifetime::Process : Lifetime::Server);
 }
 
 }  // namespace tusk::zend

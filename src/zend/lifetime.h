@@ -11,7 +11,7 @@ namespace tusk::zend {
 enum class Lifetime : uint8_t {
   Moment,   // A closure, a trampoline or a PDO driver's method, which may be freed at any time.
   Request,  // All that opcache does not hold, and what dl() has loaded.
-  Process,  // What a pool's own extension has declared.
+  Process,  // What a pool's own extension has declared, or what some pool has changed.
   Server,   // The same in every request and worker, until opcache restarts.
 };
 

@@ -34,8 +34,18 @@ void callWithFalse(zif_handler handler, zval& result) {
   frame.header.prev_execute_data = EG(current_execute_data);
   ZEND_CALL_NUM_ARGS(&frame.header) = 1;
   ZVAL_FALSE(&frame.argument);
+  // opcache.restrict_api is for scripts, and none gets to see this answer.
+  char* const script = std::exchange(SG(request_info).path_translated,
+                                     const_cast<char*>(INI_STR("opcache.restrict_api")));
   EG(current_execute_data) = &frame.header;
-  handler(&frame.header, &result);
+  volatile bool hasBailedOut = true;
+  zend_try {
+    handler(&frame.header, &result);
+    hasBailedOut = false;
+  }
+  zend_end_try();
+  SG(request_info).path_translated = script;
+  if (hasBailedOut) zend_bailout();
   EG(current_execute_data) = frame.header.prev_execute_data;
 }
 
@@ -47,12 +57,7 @@ OpcacheState askOpcache() {
   if (getStatus == nullptr) return {};
   zval status;
   ZVAL_NULL(&status);
-  // opcache.restrict_api is for scripts, and none gets to see this answer.
-  char* script = std::exchange(SG(request_info).path_translated,
-                               const_cast<char*>(INI_STR("opcache.restrict_api")));
   callWithFalse(getStatus, status);
-  SG(request_info).path_translated = script;
-
   const zval* enabled = find(&status, "opcache_enabled");
   OpcacheState state{enabled != nullptr && Z_TYPE_P(enabled) == IS_TRUE};
   for (const char* cause : {"oom_restarts", "hash_restarts", "manual_restarts"}) {

@@ -1,4 +1,5 @@
 #include "zend/oplines.h"
+#include "zend/names.h"
 
 #include <algorithm>
 #include <span>
@@ -320,13 +321,9 @@ uint32_t frameBytesOf(const zend_function& function, uint32_t argumentCount) {
 }
 
 std::string nameOf(const zend_op_array& code) {
-  if (code.function_name == nullptr) return "{main}";
-  // An anonymous class's name goes on after a NUL, with its file.
-  const std::string owner = code.scope != nullptr ? ZSTR_VAL(code.scope->name) : "";
-  const std::string_view name = view(code.function_name);
-  if ((code.fn_flags & ZEND_ACC_CLOSURE) != 0)
-    return "{closure:" + std::to_string(code.line_start) + "}";
-  return owner.empty() ? std::string{name} : owner + "::" + std::string{name};
+  fmt::memory_buffer name;
+  appendNameOf(code, fmt::appender{name});
+  return fmt::to_string(name);
 }
 
 }  // namespace tusk::zend

@@ -107,7 +107,8 @@ class StubWriter : public Xbyak::CodeGenerator {
     jmp(rax);
 
     // A stub that was called leaves by ret. That one is mispredicted, but it takes the call off the
-    // processor's return stack, which would otherwise mispredict every return above.
+    // processor's return stack, which would otherwise mispredict every return above. A shadow
+    // stack forbids it, so Tusk stays off beside one.
     L(leaveAfterCall_);
     prepareToLeave();
     push(rax);
@@ -143,6 +144,15 @@ class StubWriter : public Xbyak::CodeGenerator {
 };
 
 }  // namespace
+
+const int kStubFrameRegister = 3;  // rbx
+
+const void* callerOfStub(const Stubs& stubs, const void* address, uintptr_t frame) {
+  const auto& saved = *reinterpret_cast<const SavedRegisters*>(frame);
+  // An exit is jumped to, so only its record tells.
+  if (address < stubs.release[0]) return static_cast<const uint8_t*>(stubs.exit) + saved.record;
+  return reinterpret_cast<const uint8_t*>(saved.returnAddress) - 1;
+}
 
 StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers) {
   StubCode code;

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "cli/command.h"
-#include "cli/files.h"
 #include "saved_profile/file.h"
 #include "saved_profile/merge.h"
 #include "saved_profile/summary.h"
@@ -48,19 +47,18 @@ void addMerge(Command& profile) {
   };
   Command& command = profile.subcommand("merge", "Combine the profiles of several hosts or pools");
   const auto options = std::make_shared<ProfileOptions>();
-  command.option("-o,--output", options->output, "The file to write");
+  command.option("-o,--output", options->output, "The file to write; it may be one of the inputs");
   command.remainder("PROFILES", options->inputs, "Files from Tusk\\save_profile()");
   command.onRun([options] {
     if (options->output.empty() || options->inputs.empty())
       throw std::runtime_error{"usage: tusk profile merge --output FILE PROFILES..."};
-    requireNoInputAt(options->output, options->inputs);
     Profile merged;
     for (const std::string& path : options->inputs) {
       const Profile next = read(path);
       if (merged.phpVersion.empty()) merged.phpVersion = next.phpVersion;
       attempt("merge", path, [&] { merge(merged, next); });
     }
-    attempt("write", options->output, [&] { saved_profile::writeFile(options->output, merged); });
+    attempt("write", options->output, [&] { writeFile(options->output, merged); });
     return kSuccess;
   });
 }

@@ -148,7 +148,12 @@ void goTo(Env& env, const zend_op& target) {
   } else if (backward || env.translatedOplines > kRegionBudget) {
     return exitTo(env, target, ExitReason::Planned);
   }
-  env.suspend(activation.waiting[index]);
+  // A throw among a call's arguments lies outside any loop, so each copy of a peeled one comes to
+  // it with frames of its own.
+  std::vector<Path>& waiting = activation.waiting[index];
+  if (!waiting.empty() && !waiting.front().state.hasFramesOf(env.state))
+    return exitTo(env, target, ExitReason::Planned);
+  env.suspend(waiting);
 }
 
 void goToNext(Env& env) { goTo(env, *zend::nextOf(*env.op)); }

@@ -10,6 +10,7 @@
 #include "translate/state/bindings.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "zend/builtins.h"
 
 namespace tusk::translate {
 namespace {
@@ -197,7 +198,7 @@ constexpr Intrinsic kIntrinsics[] = {
 // Takes the first form that fits the kinds expected, and guards the arguments for it.
 std::optional<Value> computeIntrinsic(Env& env, const zend_function& function,
                                       std::span<Value> args, std::span<const Type> expected) {
-  if (function.common.scope != nullptr) return std::nullopt;
+  if (zend::isDisputed(&function) || function.common.scope != nullptr) return std::nullopt;
   for (const Intrinsic& intrinsic : kIntrinsics) {
     if (intrinsic.name != zend::view(function.common.function_name) ||
         intrinsic.count != args.size() ||

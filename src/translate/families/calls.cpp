@@ -38,13 +38,12 @@ void replaceFrame(Env& env, const Frame& frame) {
 }
 
 // The helper makes the call, pops its frame, and leaves the result in memory.
-void callThroughHelper(Env& env, zif_handler builtin = nullptr) {
+void callThroughHelper(Env& env, Instr* builtin = nullptr) {
   const Frame& callee = *env.state.stack.back().frame;
   Instr* stopped =
       builtin == nullptr
           ? env.call(helper::runCall, {callee.address, resultAddress(env)})
-          : env.call(helper::runBuiltin, {callee.address, resultAddress(env),
-                                          env.b.pointer(reinterpret_cast<const void*>(builtin))});
+          : env.call(helper::runBuiltin, {callee.address, resultAddress(env), builtin});
   // The helper stops for that too.
   env.state.mayBeExposed = false;
   env.b.guard(env.b.isZero(stopped), env.emptyState(ExitKind::AfterCall), true);
@@ -147,8 +146,9 @@ void callKnown(Env& env, double share) {
     env.state.stack.back().phase = StackEntry::Phase::Called;
     const bool sends = function.common.scope == zend_ce_generator && callee.passed == 1 &&
                        zend::view(function.common.function_name) == "send";
-    return callThroughHelper(env,
-                             sends ? runtime::sendToGenerator : function.internal_function.handler);
+    return callThroughHelper(
+        env, sends ? env.b.pointer(reinterpret_cast<const void*>(runtime::sendToGenerator))
+                   : env.b.load(callee.func, field::kBuiltinHandler));
   }
   if (profile::recordOf(function) == nullptr ||
       (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0) {

@@ -1,6 +1,7 @@
 #include "translate/state/join.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace tusk::translate {
 namespace {
@@ -55,6 +56,7 @@ class Merger {
   void mergeHeaders() {
     merged_.storedCurrent = common([](VmState& state) { return state.storedCurrent; });
     for (const Path& path : paths_) {
+      if (!merged_.hasFramesOf(path.state)) throw std::logic_error{"paths meet with other frames"};
       merged_.mayBeExposed |= path.state.mayBeExposed;
       merged_.highestCurrent = std::max(merged_.highestCurrent, path.state.highestCurrent);
       for (size_t depth = 0; depth < merged_.stack.size(); ++depth) {

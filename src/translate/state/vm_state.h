@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -119,6 +120,9 @@ class VmState {
   void forgetVisibleLocals();
 
   void pop();
+  bool hasFramesOf(const VmState& other) const {
+    return std::ranges::equal(stack, other.stack, {}, &StackEntry::frame, &StackEntry::frame);
+  }
   uint32_t runningDepth() const;
   bool isLocal(const Slot& slot) const;
   ZvalField fieldOf(const Slot& slot) const;

@@ -55,8 +55,7 @@ final class OutputTests
         $desk->tusk('report', '-o', './dump.json', 'dump.json')->expectRefusal('would overwrite the input');
         $desk->tusk('run', '-d', 'tusk.inspect_file=soft', 'main.php')->expectRefusal('would overwrite the input');
         $merge = $desk->start([$desk->tusk, 'profile', 'merge', '-o', 'saved', 'saved']);
-        $merge->expectRefusal('would overwrite the input');
-        $merge->expectEqual($contents(), $before);
+        $merge->finish()->expectEnd(0)->expectEqual($contents(), $before);
     }
 
     private function failsIfOutputIsLost(Desk $desk): void

@@ -18,6 +18,20 @@ probe(['a call that opcache has cut short' => function ($rare, $box) {
     return $box;
 }], [false, ['unset']]);
 
+function pair($first, $second) { return [$first, $second]; }
+probe(['a throw among the arguments, in a loop' => function ($table, $keys) {
+    foreach ($keys as $key) { $last = pair(new Tracked($key), same($table[$key] ?? throw new Exception("no $key"))); }
+    return $last[1];
+}, 'the same, caught each time' => function ($table, $keys) {
+    for ($turn = 0; $turn < 4; $turn++) {
+        try {
+            foreach ([...$keys, 'z'] as $key) { $last = pair($turn, same($table[$key] ?? throw new Exception())); }
+        } catch (Exception) {
+        }
+    }
+    return $last ?? null;
+}], [['a' => 1, 'b' => 2], ['a', 'b', 'a']], [['a' => 1], ['a', 'a', 'b']], [['a' => 1], ['b']]);
+
 function bits(float $x) { return bin2hex(pack('E', $x)); }
 probe([
     'log' => fn($x) => bits(log($x)), 'sqrt' => fn($x) => bits(sqrt($x)), 'sin' => fn($x) => bits(sin($x)),

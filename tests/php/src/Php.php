@@ -64,7 +64,7 @@ final class Php
         $log = tmpfile();
         $logPath = stream_get_meta_data($log)['uri'];
         $process = new Process(
-            [...$command, '-d', "tusk.log=$logPath", $script, ...$arguments],
+            [$command[0], '-d', "tusk.log=$logPath", ...array_slice($command, 1), $script, ...$arguments],
             new Limits(self::SECONDS, null, $this->addressSpace >> 20, self::OUTPUT_MEGABYTES),
             Process::CAPTURED,
         );

@@ -12,7 +12,7 @@ final class RefusalTests
     private const SENSELESS_SETTINGS = [
         'tusk.mode=fast', 'tusk.threshold=-1', 'tusk.threshold=soon', 'tusk.optimize_threshold=-1',
         'tusk.cache_size=512K', 'tusk.cache_size=513M', 'tusk.cache_size=plenty', 'tusk.dump=ir,everything',
-        'tusk.disable_passes=no-such-pass', 'tusk.max_function_size=-1',
+        'tusk.disable_passes=no-such-pass', 'tusk.max_function_size=-1', 'tusk.enable=perhaps', 'tusk.verify=please',
     ];
     private const XDEBUG_PHP_VERSION = '8.2';
 
@@ -33,6 +33,8 @@ final class RefusalTests
             $php = $opcache->with("opcache.jit=$jit", 'opcache.jit_buffer_size=16M');
             yield "PHP's JIT with a buffer, $jit" => fn() => $this->refuses($php, 'opcache\.jit');
         }
+        $hexadecimal = $opcache->with('opcache.jit=tracing', 'opcache.jit_buffer_size=0x4000000');
+        yield "PHP's JIT with a buffer in hexadecimal" => fn() => $this->refuses($hexadecimal, 'opcache\.jit');
         yield 'opcache.file_cache' => fn() => $this->refusesFileCache($opcache);
         foreach (self::SENSELESS_SETTINGS as $setting) {
             yield $setting => fn() => $this->refuses($this->php->with($setting), preg_quote(strtok($setting, '=')));

@@ -152,7 +152,7 @@ final class ChangeScenarios implements Scenarios
             fn(int $n): string => "function f$n(\$a) { for (\$i = 0; \$i < 40; \$i++)"
                 . " \$a[\$i % 5] = \"\$i-$n\" . count(\$a);"
                 . " return crc32(implode(\$a)); } \$sum += f$n([]);",
-            range(1, 600),
+            range(1, 900),
         );
         $pool->site->write('filler.php', '<?php $sum = 0; ' . implode("\n", $functions) . ' echo "sum $sum";');
         $pool->start(['tusk.cache_size=1M', 'tusk.compile_budget=0', 'tusk.verify=0']);

@@ -4,8 +4,6 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
-use Tusk\Process\Process;
-
 /** Beside extensions and settings that need to see, or to protect, the interpreter's work. */
 final class NeighbourScenarios implements Scenarios
 {
@@ -51,9 +49,7 @@ final class NeighbourScenarios implements Scenarios
 
     private function observer(Pool $pool): void
     {
-        $php = realpath(Server::built($pool->version, 'php'));
-        $config = dirname($php) . '/' . str_replace('php', 'php-config', basename($php));
-        $library = $pool->site->compile('observer', ...explode(' ', trim(Process::outputOf([$config, '--includes']))));
+        $library = $pool->site->compileExtension('observer', $pool->version);
         $this->standsDown($pool, ["extension=$library"], 'index.php', 'calls 6', 'observer');
     }
 

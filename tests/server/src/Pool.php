@@ -31,6 +31,7 @@ final class Pool
     private array $open = [];
     /** @var list<int>|null those that must still be there at the end */
     private ?array $lastingWorkers = null;
+    private bool $allowsCrashes = false;
 
     private function __construct(public readonly string $version, public readonly Site $site, bool $withTusk)
     {
@@ -53,12 +54,18 @@ final class Pool
     /**
      * @param list<string> $settings
      * @param array<string, string> $environment
+     * @param array<string, string> $pools as Server takes them; the address "NAME:index.php" then asks that one
      */
-    public function start(array $settings = [], int $workers = 1, int $maxRequests = 0, array $environment = []): void
-    {
+    public function start(
+        array $settings = [],
+        int $workers = 1,
+        int $maxRequests = 0,
+        array $environment = [],
+        array $pools = [],
+    ): void {
         $this->stop();
         $options = $this->options($settings);
-        $this->server = new Server($this->version, $this->site, $options, $workers, $maxRequests, $environment);
+        $this->server = new Server($this->version, $this->site, $options, $workers, $maxRequests, $environment, $pools);
         $this->lastingWorkers = $maxRequests === 0 ? $this->server->workers() : null;
     }
 
@@ -66,6 +73,11 @@ final class Pool
     {
         $this->server->kill($worker);
         $this->lastingWorkers = $this->lastingWorkers ? array_diff($this->lastingWorkers, [$worker]) : null;
+    }
+
+    public function allowCrashes(): void
+    {
+        $this->allowsCrashes = true;
     }
 
     public function reload(): void
@@ -77,8 +89,19 @@ final class Pool
 
     public function send(string $address): Exchange
     {
-        $request = new Request($this->site->path(explode('?', $address)[0]), "/$address");
-        return $this->open[] = new Exchange($this->server->socket, $request);
+        $socket = $this->server->socket;
+        if (preg_match('/^(\w+):(.*)/', $address, $match)) {
+            [$socket, $address] = [$this->server->socketOf($match[1]), $match[2]];
+        }
+        // An absolute path is for a pool in a chroot.
+        $script = explode('?', $address)[0];
+        $request = new Request($script[0] === '/' ? $script : $this->site->path($script), '/' . ltrim($address, '/'));
+        return $this->sendRequest($request, $socket);
+    }
+
+    public function sendRequest(Request $request, ?string $socket = null): Exchange
+    {
+        return $this->open[] = new Exchange($socket ?? $this->server->socket, $request);
     }
 
     /** A worker is busy until its client has read to the end, so this reads for all clients. */
@@ -193,7 +216,7 @@ final class Pool
     {
         $isGone = array_diff($this->lastingWorkers ?? [], $this->server->workers()) !== [];
         $hasCrashed = preg_match('/exited on signal (?!9 )/', $this->site->read('fpm.log'));
-        Failure::unless(!$isGone && !$hasCrashed, 'a worker has died');
+        Failure::unless($this->allowsCrashes || (!$isGone && !$hasCrashed), 'a worker has died');
     }
 
     /**

@@ -59,9 +59,8 @@ final class PreloadScenarios implements Scenarios
         for ($round = 0; $round < 30; $round++) {
             $pool->expect('index.php?file=custom.php', 'sum');
         }
-        $pool->tusk?->expectStatus(fn(array $status): bool => $status['code_bytes'] > 0, 'running code is freed');
-        $pool->release($outsider);
-        Failure::unlessEventually(fn(): bool => ($pool->tusk?->status()['code_bytes'] ?? 0) === 0, 'nothing is freed');
+        // It is interpreted, so the others need not wait for it either.
         $pool->tusk?->warm('index.php?linger', 'linger');
+        $pool->release($outsider);
     }
 }

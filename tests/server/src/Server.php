@@ -21,6 +21,7 @@ final class Server
     /**
      * @param list<string> $options PHP's own
      * @param array<string, string> $environment
+     * @param array<string, string> $pools for FPM: more pools of one worker each, with their lines of fpm.conf
      */
     public function __construct(
         private readonly string $version,
@@ -29,10 +30,16 @@ final class Server
         private readonly int $workerCount,
         private readonly int $maxRequests,
         private readonly array $environment,
+        private readonly array $pools = [],
     ) {
         $this->socket = $site->path('socket');
         $this->isFpm = $version === self::FPM_VERSION;
         $this->launch();
+    }
+
+    public function socketOf(string $pool): string
+    {
+        return $this->site->path("$pool.socket");
     }
 
     public static function built(string $version, string $file): string
@@ -108,7 +115,7 @@ final class Server
     {
         Failure::unlessEventually(function (): bool {
             Failure::unless($this->master->isRunning(), 'the server has ended');
-            return file_exists($this->socket) && count($this->workers()) === $this->workerCount;
+            return file_exists($this->socket) && count($this->workers()) === $this->workerCount + count($this->pools);
         }, 'the workers do not start');
     }
 
@@ -117,6 +124,10 @@ final class Server
     {
         if (!$this->isFpm) {
             return [self::built($this->version, 'php-cgi'), '-b', $this->socket];
+        }
+        $others = '';
+        foreach ($this->pools as $name => $lines) {
+            $others .= "[$name]\nlisten = {$this->socketOf($name)}\npm = static\npm.max_children = 1\n$lines\n";
         }
         $this->site->write('fpm.conf', <<<INI
             error_log = {$this->site->path('fpm.log')}
@@ -127,6 +138,7 @@ final class Server
             pm = static
             pm.max_children = $this->workerCount
             pm.max_requests = $this->maxRequests
+            $others
             INI);
         return [self::FPM, '--nodaemonize', '--allow-to-run-as-root', '--fpm-config', $this->site->path('fpm.conf')];
     }

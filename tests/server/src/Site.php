@@ -71,6 +71,14 @@ final class Site
         return $library;
     }
 
+    /** Builds a PHP extension of native/. */
+    public function compileExtension(string $name, string $version): string
+    {
+        $php = realpath(Server::built($version, 'php'));
+        $config = dirname($php) . '/' . str_replace('php', 'php-config', basename($php));
+        return $this->compile($name, ...explode(' ', trim(Process::outputOf([$config, '--includes']))));
+    }
+
     public function remove(): void
     {
         Process::outputOf(['rm', '-rf', $this->directory]);

@@ -7,6 +7,11 @@ namespace Tusk\Tests\Server;
 /** The steps of a scenario that make sense only with Tusk loaded. */
 final class TuskSteps
 {
+    /** Undoes the settings that make scenarios quick and strict. */
+    public const DEFAULTS = [
+        'tusk.threshold=auto', 'tusk.optimize_threshold=auto', 'tusk.verify=0', 'tusk.retranslate_after=1000',
+    ];
+
     private const WARMING_LIMIT = 3000;
 
     public function __construct(private readonly Pool $pool)
@@ -25,9 +30,9 @@ final class TuskSteps
     }
 
     /** @return array<string, mixed> Tusk\status(), and the worker's "pid" */
-    public function status(): array
+    public function status(string $pool = ''): array
     {
-        $page = $this->pool->fetch('admin/status.php');
+        $page = $this->pool->fetch("{$pool}admin/status.php");
         return json_decode($page, true) ?? throw new Failure("the status page says: $page");
     }
 
@@ -90,12 +95,21 @@ final class TuskSteps
         Failure::unless($this->ranAfter($function), "no compiled code of $function has run");
     }
 
-    /** In a pool of one worker. */
+    /** These two are for a pool of one worker. */
     public function expectRunsCompiled(string $address): void
     {
-        $before = $this->status()['entries'];
-        $this->pool->fetch($address);
-        Failure::unless($this->status()['entries'] > $before, "$address runs no compiled code");
+        Failure::unless($this->entriesIn($address) > 0, "$address runs no compiled code");
+    }
+
+    public function expectInterpreted(string $address): void
+    {
+        Failure::unless($this->entriesIn($address) === 0, "$address runs compiled code");
+    }
+
+    /** Calls a function of Tusk's in a request. */
+    public function call(string $function, string ...$arguments): mixed
+    {
+        return json_decode($this->pool->fetch('admin/call.php?' . http_build_query(compact('function', 'arguments'))));
     }
 
     /** Tusk says once why it is off, and its status agrees. */
@@ -133,6 +147,14 @@ final class TuskSteps
             Failure::unless(!$response->complete || $isRight($address, $response->body), "$address: $response->body");
         }
         return $lost;
+    }
+
+    private function entriesIn(string $address): int
+    {
+        $pool = preg_match('/^\w+:/', $address, $match) ? $match[0] : '';
+        $before = $this->status($pool)['entries'];
+        $this->pool->fetch($address);
+        return $this->status($pool)['entries'] - $before;
     }
 
     private function log(): string

@@ -56,7 +56,13 @@ final class WorkerScenarios implements Scenarios
         $victim = null;
         if ($pool->tusk !== null) {
             // The first translation is logged under the lease, and nobody reads this pipe.
+            unlink($pool->site->path('tusk.log'));
             posix_mkfifo($pool->site->path('tusk.log'), 0600);
+            $pipe = fopen($pool->site->path('tusk.log'), 'r+');
+            stream_set_blocking($pipe, false);
+            while (fwrite($pipe, str_repeat('x', 4096)) > 0) {
+                continue;
+            }
             $victim = $pool->hold('victim.php');
             Failure::unlessEventually(fn(): bool => $pool->tusk->status()['translations']['profile'] > 0, 'no lease');
             unlink($pool->site->path('tusk.log'));

@@ -34,7 +34,7 @@ void measure(ir::Unit& unit, Totals& totals) {
   MachineCode code;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
     start = Clock::now();
-    code = generateCode(unit, placement(), stubs(), {.afterPhase = afterPhase}).value();
+    code = generateCode(unit, placement(), stubs(), {.afterPhase = afterPhase});
   }
   for (const auto& [phase, time] : best) totals.nanoseconds[phase] += time;
   for (const ir::Block* block : unit.blocks) totals.instructions += block->instrs.size();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <sstream>
+#include <stdexcept>
 
 #include "evaluator.h"
 #include "world.h"
@@ -87,7 +88,8 @@ const Stubs& stubs() {
 }
 
 MachineCode install(ir::Unit& unit, const CodegenOptions& options) {
-  MachineCode code = generateCode(unit, placement(), stubs(), options).value();
+  MachineCode code = generateCode(unit, placement(), stubs(), options);
+  if (!code.fits(placement())) throw std::length_error{"the code does not fit"};
   std::ranges::copy(code.hot, placement().hot.begin());
   std::ranges::copy(code.cold, placement().cold.begin());
   std::ranges::copy(code.data, placement().data.begin());

@@ -188,7 +188,7 @@ TEST(Limits, CodeThatDoesNotFitIsRefused) {
   b.ret(b.load(b.frame(), 0));
   Placement small = placement();
   small.hot = small.hot.first(2);
-  EXPECT_FALSE(generateCode(b.unit, small, stubs(), {}));
+  EXPECT_FALSE(generateCode(b.unit, small, stubs(), {}).fits(small));
 }
 
 }  // namespace

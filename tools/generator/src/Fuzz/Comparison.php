@@ -89,7 +89,7 @@ final class Comparison
         }
         $plain = $this->engine('other', [...$command, '-dopcache.optimization_level=0'])
             ->run($file, $requests, $this->options->timeoutSeconds);
-        return $plain->firstLineUnlike($expected) === $line ? "opcache's optimiser alone changes that line" : null;
+        return $plain->line($line) !== $expected->line($line) ? "opcache's optimiser alone changes that line" : null;
     }
 
     /** Ends both processes, and returns the lines of Tusk's log. */

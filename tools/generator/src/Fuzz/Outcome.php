@@ -55,4 +55,9 @@ final class Outcome
         $common = strspn($this->output ^ $other->output, "\0");
         return $this->output === $other->output ? null : 1 + substr_count($this->output, "\n", 0, $common);
     }
+
+    public function line(int $number): ?string
+    {
+        return explode("\n", $this->output, $number + 1)[$number - 1] ?? null;
+    }
 }

@@ -1,16 +1,15 @@
-#include "insight/snapshot.h"
+#include "insight/dumping.h"
 
 #include <algorithm>
 #include <ranges>
 #include <set>
 #include <sstream>
-#include <system_error>
 
-#include "files/write.h"
 #include "insight/compilation.h"
 #include "insight/listing.h"
 #include "insight/remarks.h"
 #include "zend/oplines.h"
+#include "zend/patch_release.h"
 
 namespace tusk::insight {
 namespace {
@@ -42,7 +41,7 @@ const char* entryOf(const Translation& translation) {
 
 dump::Cache usageOf(const cache::CodeCache& cache) {
   const auto usage = [](const char* name, const cache::Area& area) {
-    return dump::Area{name, area.used(), area.used() + area.room().size()};
+    return dump::Area{name, area.used(), area.capacity()};
   };
   return {
       cache.isShared() ? "shared" : "private",
@@ -51,11 +50,12 @@ dump::Cache usageOf(const cache::CodeCache& cache) {
        usage("profiles", cache.metadata), usage("function records", cache.records)}};
 }
 
-class Snapshot {
+class Dumper {
  public:
+  explicit Dumper(profile::Viewer& viewer) : viewer_{viewer} {}
   dump::Dump take(bool withShared) {
     dump_.tuskVersion = TUSK_VERSION;
-    dump_.phpVersion = PHP_VERSION;
+    dump_.phpVersion = zend::runningVersion();
     dump_.inspected = isInspecting();
     for (const PhaseTotal& phase : phaseTotals())
       dump_.phases.push_back(
@@ -71,7 +71,7 @@ class Snapshot {
     for (uint32_t function = 0; function < functions_.size(); ++function) {
       const Source& source = functions_[function];
       if (source.record->code != nullptr)
-        dump_.functions[function].remarks = remarksOn(*source.record, source.events);
+        dump_.functions[function].remarks = remarksOn(*source.record, source.events, viewer_);
     }
     addListings();
     return std::move(dump_);
@@ -91,6 +91,21 @@ class Snapshot {
     size_t size;
   };
 
+  // Nothing is left to hide of a function that has been freed.
+  bool isHidden(const FunctionRecord& record) {
+    const bool hidden = record.code != nullptr && !viewer_.maySee(record);
+    hasHiddenAny_ |= hidden;
+    return hidden;
+  }
+
+  // Code has the default values of the classes that it makes, and a tracelet does not say which.
+  bool mayListCode(const Translation& translation) {
+    if (translation.site == nullptr) return !hasHiddenAny_;
+    return std::ranges::all_of(translation.contents(), [&](const FunctionRecord* record) {
+      return record->code == nullptr || viewer_.maySeeAllTargetsOf(*record);
+    });
+  }
+
   uint32_t indexOf(const FunctionRecord& record) {
     const auto [found, isNew] = indexes_.try_emplace(&record, functions_.size());
     if (isNew) {
@@ -108,14 +123,14 @@ class Snapshot {
   }
 
   dump::Position positionAt(const Translation& translation, size_t offset) {
-    const Details& details = translation.details != nullptr ? *translation.details : Details{};
-    const auto after = std::ranges::upper_bound(details.marks, offset, {}, &SourceMark::offset);
-    if (after == details.marks.begin()) return positionOf(*translation.record, translation.start);
-    return positionOf(*details.functions[after[-1].function], after[-1].opline);
+    const auto [record, opline] = translation.positionAt(offset);
+    return positionOf(*record, opline);
   }
 
   void addTranslation(const Translation& translation, const Database& database) {
-    if (translation.record->code == nullptr) return;
+    if (translation.record->code == nullptr ||
+        std::ranges::any_of(translation.contents(), [&](auto* each) { return isHidden(*each); }))
+      return;
     const size_t index = translations_.size();
     translations_.push_back(&translation);
     pieces_[translation.hot.data()] = {index, 0, translation.hot.size()};
@@ -133,18 +148,21 @@ class Snapshot {
     const auto [latest, isFirst] = latest_.try_emplace(translation.site, index);
     if (!isFirst && translation.site != nullptr)
       dump_.translations[std::exchange(latest->second, index)].replaced = true;
-    if (translation.details != nullptr) addDetails(*translation.details, database, made);
+    if (translation.details != nullptr) addDetails(translation, database, made);
   }
 
-  void addDetails(const Details& details, const Database& database, dump::Translation& made) {
+  void addDetails(const Translation& translation, const Database& database,
+                  dump::Translation& made) {
+    const Details& details = *translation.details;
     for (const PhaseTotal* phase = database.phases;
          const uint32_t time : details.phaseMicroseconds) {
       if (time > 0) made.phases.push_back({std::string{phase->name}, time / 1e6});
       ++phase;
     }
     for (const InlineRecord& call : details.inlining) {
-      made.inlining.push_back({positionOf(*details.functions[call.caller], call.opline),
-                               indexOf(*details.functions[call.callee]),
+      if (isHidden(*translation.functions[call.callee])) continue;
+      made.inlining.push_back({positionOf(*translation.functions[call.caller], call.opline),
+                               indexOf(*translation.functions[call.callee]),
                                call.refusal != nullptr ? call.refusal : ""});
     }
   }
@@ -163,7 +181,8 @@ class Snapshot {
     const auto share = shareOf(event.key.kind);
     const uint64_t count = event.count;
     if (share != nullptr) dump_.time.*share += count;
-    if (event.key.record != nullptr && event.key.record->code == nullptr) return;
+    const FunctionRecord* record = event.key.record;
+    if (record != nullptr && (record->code == nullptr || isHidden(*record))) return;
     const std::optional<dump::Position> position = positionOf(event.key);
     if (!position) return;
     Source& source = functions_[position->function];
@@ -178,22 +197,23 @@ class Snapshot {
       dump_.translations[failed->second].failedGuards += count;
   }
 
-  void addBlocks(const Details& details, dump::Translation& made) {
-    for (const BlockRecord& kept : details.blocks) {
+  void addBlocks(const Translation& translation, dump::Translation& made) {
+    for (const BlockRecord& kept : translation.details->blocks) {
       dump::Block& block = made.blocks.emplace_back(kept.id, kept.weight, kept.cold);
       block.successors.assign(kept.successors.begin(), kept.successors.end());
       // The notes may have had no room for the text.
       if (kept.text.empty()) continue;
       for (const SourceMark& mark : kept.instructions) {
         const std::span<const char> rest = kept.text.subspan(mark.offset);
-        block.code.push_back({positionOf(*details.functions[mark.function], mark.opline),
+        block.code.push_back({positionOf(*translation.functions[mark.function], mark.opline),
                               {rest.begin(), std::ranges::find(rest, '\n')}});
       }
     }
   }
 
   void addCode(const Translation& translation, dump::Translation& made) {
-    if (translation.details != nullptr) addBlocks(*translation.details, made);
+    if (!mayListCode(translation)) return;
+    if (translation.details != nullptr) addBlocks(translation, made);
     for (size_t offset = 0;
          const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
       std::istringstream text{backend::disassemble(area, area.data())};
@@ -234,6 +254,8 @@ class Snapshot {
     }
   }
 
+  profile::Viewer& viewer_;
+  bool hasHiddenAny_ = false;
   dump::Dump dump_;
   // These two go with the dump's functions and translations.
   std::vector<Source> functions_;
@@ -246,18 +268,8 @@ class Snapshot {
 
 }  // namespace
 
-dump::Dump takeSnapshot(bool withShared) { return Snapshot{}.take(withShared); }
-
-bool saveSnapshot(const std::string& path, bool withShared) {
-  const std::string text = dump::toJson(takeSnapshot(withShared));
-  try {
-    // A dump holds source code, so a new one is private.
-    files::write(path, text, {.newMode = 0600, .durable = false});
-    return true;
-  } catch (const std::system_error& error) {
-    errno = error.code().value();
-    return false;
-  }
+dump::Dump makeDump(profile::Viewer viewer, bool withShared) {
+  return Dumper{viewer}.take(withShared);
 }
 
 }  // namespace tusk::insight

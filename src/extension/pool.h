@@ -1,0 +1,14 @@
+#pragma once
+
+#include "jit/standing.h"
+
+// An FPM pool, a virtual host or a FastCGI parameter can change settings, remove built-ins and load
+// extensions after Tusk has started.
+namespace tusk::extension {
+
+// When Tusk starts.
+void watchPool();
+// Once the request's settings are made, and before its first script. It may be called again.
+void beginRequestInPool();
+
+}  // namespace tusk::extension
