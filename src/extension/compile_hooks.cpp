@@ -91,7 +91,7 @@ void hookCompiler() {
     return compileAndAttach([&] {
       const uint32_t declared = countDeclarations();
       zend_op_array* script = compileString(source, name, position);
-      if (script != nullptr && countDeclarations() == declared) shareEval(*script);
+      if (script != nullptr && countDeclarations() == declared && jit::standing.runsCompiledCode) shareEval(*script);
       return script;
     });
   });

@@ -158,9 +158,9 @@ translate::Options optionsFromSettings() {
 }
 
 const void* compile(translate::Job& job, profile::FunctionRecord& record) {
-  record.hasDynamicScope = zend::hasDynamicScope(job.code);
   const auto started = std::chrono::steady_clock::now();
   const void* entry = attemptWithRetries(job);
+  if (entry != nullptr) record.hasDynamicScope = zend::hasDynamicScope(job.code);
   const int64_t nanoseconds = (std::chrono::steady_clock::now() - started).count();
   storeOf(job.record).totals.compileNanoseconds += nanoseconds;
   instance.counters.compileNanoseconds += nanoseconds;

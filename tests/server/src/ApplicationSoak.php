@@ -59,7 +59,7 @@ final class ApplicationSoak
             $plain->start($settings);
             Pool::play(Server::FPM_VERSION, function (Pool $pool) use ($plain, $settings, $seconds, $mostPerSecond) {
                 if ($pool->tusk !== null) {
-                    $own = [...TuskSteps::DEFAULTS, 'tusk.cache_size=16M', 'tusk.log='];
+                    $own = [...TuskSteps::DEFAULTS, 'tusk.cache_size=32M', 'tusk.log='];
                     $pool->start([...$settings, ...$own], self::WORKERS);
                     $pool->site->write('admin/deploy.php', self::DEPLOY);
                     $this->soak($pool, $plain, $seconds, $mostPerSecond);

@@ -38,6 +38,8 @@ final class Worker
                 $plan = Plan::draw($seed, $configuration->shape, $isModern, $this->options->themes);
                 $programs[$seed] = (new ProgramBuilder($grammar, $plan))->build();
             }
+            // A program's builders refer to each other, and a large process is slow to start others.
+            gc_collect_cycles();
             $this->runBatch($configuration, $programs);
             if ($this->tally->failed >= $this->options->maxFailures) {
                 break;
