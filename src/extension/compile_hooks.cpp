@@ -91,7 +91,8 @@ void hookCompiler() {
     return compileAndAttach([&] {
       const uint32_t declared = countDeclarations();
       zend_op_array* script = compileString(source, name, position);
-      if (script != nullptr && countDeclarations() == declared && jit::standing.runsCompiledCode) shareEval(*script);
+      if (script != nullptr && countDeclarations() == declared && jit::standing.runsCompiledCode)
+        shareEval(*script);
       return script;
     });
   });

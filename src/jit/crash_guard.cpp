@@ -5,7 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
+#include <ranges>
 
 #include "files/descriptor.h"
 #include "jit/culprit.h"

@@ -29,6 +29,21 @@ finish() {
   ((passed > 0 && failed == 0))
 }
 
+# Prints the oldest build of a package of PHP 8.2 that Debian still has, unless that is the installed one.
+older_release() {
+  local oldest
+  oldest=$(apt-cache madison "$1" | awk '{print $3}' | sort -V | head -n 1)
+  [[ -n $oldest && $oldest != "$(dpkg-query --show --showformat='${Version}' "$1")" ]] && echo "$oldest"
+}
+
+# stops_at_memory_limit EXTENSION PHP: patch releases of 8.2 differ in how they raise that error.
+stops_at_memory_limit() {
+  "$2" -n -d "zend_extension=$1" -d memory_limit=32M -d tusk.log=/dev/stdout \
+    "$root/../shared/faults/processes/patch_release_memory_limit.php" 2000000 2>&1 | tee "$scratch/limit" || true
+  grep -q 'Allowed memory size' "$scratch/limit" && grep -q 'peak 3[0-9]M' "$scratch/limit" &&
+    grep -q '^entered' "$scratch/limit"
+}
+
 # run_php VERSION SETTINGS ARGUMENT... loads Tusk only if there are settings for it, and then fails
 # unless compiled code ran.
 run_php() {

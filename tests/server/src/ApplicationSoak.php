@@ -28,7 +28,7 @@ final class ApplicationSoak
         'opcache.interned_strings_buffer=64', 'realpath_cache_size=4M',
     ];
     /** Opcache compiles every file anew, so that all of Tusk's code is dead. */
-    private const DEPLOY = '<?php foreach (opcache_get_status()["scripts"] as $path => $_) opcache_invalidate($path, 1);';
+    private const DEPLOY = '<?php foreach (opcache_get_status()["scripts"] as $key => $_) opcache_invalidate($key, 1);';
 
     /** @var list<array{Application, Request, string}> with a text that the page must have */
     private array $requests = [];
@@ -41,9 +41,9 @@ final class ApplicationSoak
     {
         foreach ($application->specification['requests'] as $uri => $text) {
             $script = $instance->scriptFor(strtok($uri, '?'));
-            $request = new Request($instance->documentRoot() . $script, $uri, 'GET', ['Host' => Application::HOST], '', [
-                'DOCUMENT_ROOT' => $instance->documentRoot(), 'SCRIPT_NAME' => $script,
-            ]);
+            $root = $instance->documentRoot();
+            $variables = ['DOCUMENT_ROOT' => $root, 'SCRIPT_NAME' => $script];
+            $request = new Request($root . $script, $uri, 'GET', ['Host' => Application::HOST], '', $variables);
             $this->requests[] = [$application, $request, $text];
         }
     }

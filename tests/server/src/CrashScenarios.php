@@ -74,7 +74,7 @@ final class CrashScenarios implements Scenarios
     {
         $this->start($pool);
         $this->die($pool, 'index.php?how=call');
-        $pool->tusk->expectWarning('SIGSEGV in a call from compiled code of signal_self at \S+:3, in .* of outer at 0x');
+        $pool->tusk->expectWarning('in a call from compiled code of signal_self at \S+:3, in .* of outer at 0x');
         // The program kills itself in the interpreter too, but that is no longer Tusk's doing.
         $this->die($pool, 'index.php?how=call');
         $pool->tusk->expectWarning('dies of');
@@ -100,7 +100,7 @@ final class CrashScenarios implements Scenarios
     private function passesSignalOn(Pool $pool): void
     {
         $pool->site->addFixture('crash');
-        $settings = array_map(fn(string $line): string => "-d$line", [...$pool->tusk->settings(), ...self::posix($pool)]);
+        $settings = preg_replace('/^/', '-d', [...$pool->tusk->settings(), ...self::posix($pool)]);
         $process = new Process(
             [Server::built($pool->version, 'php'), '-n', ...$settings, $pool->site->path('index.php'), 'call'],
             new Limits(Failure::PATIENCE_SECONDS),

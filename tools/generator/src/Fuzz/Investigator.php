@@ -41,7 +41,8 @@ final class Investigator
             $requests = $comparison->requestsOf($failure->code);
             $arguments = ['-q', ...$requests > 1 ? ["-T$requests"] : [], $file];
             $lines[] = 'expected from: ' . Process::shellLine([...$configuration->referenceCommand(), ...$arguments]);
-            $lines[] = 'actual from:   ' . Process::shellLine([...$configuration->subjectCommand($file), ...$arguments]);
+            $subject = $configuration->subjectCommand($file);
+            $lines[] = 'actual from:   ' . Process::shellLine([...$subject, ...$arguments]);
         }
         return "FAIL $failure->name ({$configuration->name()}): {$failure->fault->value}\n"
             . preg_replace('/^/m', '    ', implode("\n", [$this->explanation, ...$lines])) . "\n";
