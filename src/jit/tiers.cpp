@@ -176,7 +176,10 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
     moveTo(site.state, site, lease);
   } else if (site.state == SiteState::Cold && excludeIfMatched(record, lease)) {
     // Its sites are interpreted now.
-  } else if (site.state == SiteState::Profiling && !record.profile->isRecording) {
+  } else if (site.state == SiteState::Profiling && !record.profile->isRecording &&
+             site.waits == 0) {
+    // Only once, since a pool that is off may take the recorder away again and again.
+    ++site.waits;
     recordAll(record);
     site.countdown = runsToProfile(site);
   } else if (waitsForSavedProfile(site)) {

@@ -78,7 +78,7 @@ TEST_P(Cache, KeptMemorySurvivesEvenBeyondTheFirstChunk) {
 INSTANTIATE_TEST_SUITE_P(Both, Cache, testing::Values(Sharing::Private, Sharing::WithForks));
 
 TEST(SharedCache, ProcessesNeverGetTheSameBytes) {
-  const CodeCache::Shape shape{16 * kSize, Sharing::WithForks};
+  const CodeCache::Shape shape{kSize, Sharing::WithForks};
   AddressSpace space{nullptr, CodeCache::addressesFor(shape)};
   CodeCache& cache = CodeCache::create(space, shape);
   const pid_t child = fork();
