@@ -30,6 +30,7 @@ void tusk_entered();
 
 [[gnu::used]] uint64_t tusk_record_offset = 0;
 [[gnu::used]] zend_execute_data** tusk_current_frame = nullptr;
+[[gnu::used]] zend_object** tusk_exception = nullptr;
 [[gnu::used]] runtime::RunState* tusk_run_state = nullptr;
 [[gnu::used]] const char* tusk_unwind_address = nullptr;  // Somewhere in execute_ex.
 
@@ -139,6 +140,9 @@ tusk_enter:
   mov rcx, [rip + tusk_run_state]
   cmp rsp, [rcx + 8]
   jb tusk_interpret
+  mov rdx, [rip + tusk_exception]  # A few handlers go on although something has thrown.
+  cmp qword ptr [rdx], 0
+  jne tusk_interpret
   test byte ptr [r14 + 42], 0x10  # As hasStraySymbolTable().
   jz 1f
   mov rdx, [rax + 32]
@@ -207,6 +211,7 @@ tusk_leave:
 void prepareStubs() {
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
   tusk_current_frame = &EG(current_execute_data);
+  tusk_exception = &EG(exception);
   tusk_run_state = &runtime::requestTable->run;
   zend_op nothing{};
   zend_vm_set_opcode_handler(&nothing);

@@ -18,6 +18,17 @@ probe(['a call that opcache has cut short' => function ($rare, $box) {
     return $box;
 }], [false, ['unset']]);
 
+// The conversion of the argument succeeds, so the engine goes on with the exception pending.
+class Spiteful { public function __toString() { return 'text'; } public function __destruct() { throw new Exception('late'); } }
+function converts(?string &$text, $other) { return new Tracked($other); }
+probe(['an exception that the engine overlooks' => function ($isOdd) {
+    $text = $isOdd ? new Spiteful() : 'text';
+    return [converts($text, 'positional')->name];
+}, 'the same by name' => function ($isOdd) {
+    $text = $isOdd ? new Spiteful() : 'text';
+    return [fresh('converts')(other: 'named', text: $text)->name];
+}], [false], [true]);
+
 function pair($first, $second) { return [$first, $second]; }
 probe(['a throw among the arguments, in a loop' => function ($table, $keys) {
     foreach ($keys as $key) { $last = pair(new Tracked($key), same($table[$key] ?? throw new Exception("no $key"))); }

@@ -87,11 +87,13 @@ final class ApplicationSoak
             usleep((int) max(0, 1e6 * ($start + $sent / $mostPerSecond - microtime(true))));
         }
         $status = $pool->tusk->status();
-        $isSound = $status['translations']['optimized'] > 0 && !$status['failed_translations'];
-        Failure::unless($isSound && $status['crash_count'] === 0, json_encode($status));
         echo "$sent requests, of which $lost were killed; ", http_build_query($this->events, '', ', '),
-            "; {$status['reclaims']} reclaims, {$status['translations']['optimized']} translations; ",
-            MemorySample::expectLevel($samples), "\n";
+            "; {$status['reclaims']} reclaims, {$status['translations']['optimized']} translations, ",
+            "{$status['failed_translations']} given up\n";
+        Failure::unless($status['translations']['optimized'] > 0 && !$status['crash_count'], json_encode($status));
+        Failure::unless(!$status['failed_translations'], 'the compiler has given up');
+        // The cache fills and empties by turns, within its size.
+        echo MemorySample::expectLevel($samples, ['workerBytes']), "\n";
     }
 
     /** The survivor lives through the whole soak, so that a leak in it would show. */

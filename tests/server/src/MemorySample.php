@@ -28,13 +28,14 @@ final class MemorySample
      * The peaks of the second half are about those of the first.
      *
      * @param list<self> $samples
+     * @param list<string> $kinds
      * @return string the figures
      */
-    public static function expectLevel(array $samples): string
+    public static function expectLevel(array $samples, array $kinds = ['cacheBytes', 'workerBytes']): string
     {
         $halves = array_chunk($samples, intdiv(count($samples) + 1, 2));
         $figures = [];
-        foreach (['cacheBytes', 'workerBytes'] as $figure) {
+        foreach ($kinds as $figure) {
             [$first, $second] = array_map(fn(array $half): int => max(array_column($half, $figure)), $halves);
             $figures[] = "peak $figure $first, then $second";
             Failure::unless($second <= self::SLACK * $first, 'memory grows: ' . end($figures));
