@@ -18,6 +18,10 @@ final class SuiteRunner implements Program
     /** PHPUnit's statuses for success, failures and errors. */
     private const ORDERLY_ENDS = [0, 1, 2];
 
+    /** Figures of memory use may differ under Tusk, so both sides get one that never changes. */
+    private const SETTINGS = ['display_errors=stderr', 'log_errors=0', 'disable_functions=memory_get_usage'];
+    private const STAND_IN = 'if (!function_exists("memory_get_usage")) { function memory_get_usage() { return 1; } }';
+
     private string $directory;
     /** Tests write beside themselves. */
     private Snapshot $tests;
@@ -61,7 +65,7 @@ final class SuiteRunner implements Program
         file_put_contents($report, '');
 
         $process = new Process(
-            [...$php->command('php', ['display_errors=stderr', 'log_errors=0']), ...$this->phpunit($report)],
+            [...$php->command('php', self::SETTINGS), ...$this->phpunit($report)],
             new Limits(self::SECONDS),
             Process::CAPTURED,
             [
@@ -83,7 +87,7 @@ final class SuiteRunner implements Program
     private function addLibrariesTo(string $vendor): void
     {
         rename("$vendor/autoload.php", "$vendor/source.php");
-        $code = "<?php\nrequire_once __DIR__ . '/source.php';\n";
+        $code = "<?php\n" . self::STAND_IN . "\nrequire_once __DIR__ . '/source.php';\n";
         foreach (array_keys($this->suite->libraries) as $path) {
             $code .= "require_once '$path/autoload.php';\n";
         }
