@@ -4,18 +4,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backend/offset_table.h"
+
 namespace tusk::zend {
 namespace {
 
-uint64_t mix(uint64_t hash, uint64_t word) {
-  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-  return hash ^ (hash >> 32);
-}
+using backend::mixHash;
 
 uint64_t identityOfRoot() {
   struct stat root {};
   stat("/", &root);
-  return mix(mix(1, root.st_dev), root.st_ino);
+  return mixHash(mixHash(1, root.st_dev), root.st_ino);
 }
 
 // An archive stands for all that is in it. Empty if the name is no path.
@@ -34,13 +33,13 @@ std::string fileOf(std::string_view script) {
 Origin originOf(std::string_view script) {
   struct stat status {};
   if (stat(fileOf(script).c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
-  return mix(identityOfRoot(), status.st_uid) | 1;
+  return mixHash(identityOfRoot(), status.st_uid) | 1;
 }
 
 uint64_t requestIdentity() {
   const char* basedir = PG(open_basedir) != nullptr ? PG(open_basedir) : "";
-  return mix(mix(identityOfRoot(), uint64_t{geteuid()} << 32 | getegid()),
-             std::hash<std::string_view>{}(basedir));
+  return mixHash(mixHash(identityOfRoot(), uint64_t{geteuid()} << 32 | getegid()),
+                 std::hash<std::string_view>{}(basedir));
 }
 
 const FileAccess::Answer& FileAccess::ask(std::string_view script) {
