@@ -29,7 +29,7 @@ decltype(zend_ini_entry::on_modify) earlierOnDisable = nullptr;
 bool isRestricted() {
   constexpr char kName[] = "opcache.restrict_api";
   char* allowed = nullptr;
-  if (!zend_hash_str_exists(EG(ini_directives), ZEND_STRL(kName))) cfg_get_string(kName, &allowed);
+  if (iniEntry(kName) == nullptr) cfg_get_string(kName, &allowed);
   const std::string_view prefix = allowed != nullptr ? allowed : iniText(kName);
   const char* script = SG(request_info).path_translated;
   return !std::string_view{script != nullptr ? script : ""}.starts_with(prefix);
@@ -203,9 +203,7 @@ const zend_function_entry kFunctions[] = {
 void heedDisabledFunctions() {
   removeListedFunctions(std::string{iniText("disable_functions")});
   if (std::string_view{sapi_module.name} != "fpm-fcgi") return;
-  auto* disableSetting = static_cast<zend_ini_entry*>(
-      zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("disable_functions")));
-  earlierOnDisable = std::exchange(disableSetting->on_modify, onDisable);
+  earlierOnDisable = std::exchange(iniEntry("disable_functions")->on_modify, onDisable);
 }
 
 std::string dumpAsJson() {

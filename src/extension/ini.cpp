@@ -60,8 +60,7 @@ void readThresholds(jit::Settings& settings) {
 }
 
 zend_string* iniValue(std::string_view name) {
-  const auto* entry = static_cast<const zend_ini_entry*>(
-      zend_hash_str_find_ptr(EG(ini_directives), name.data(), name.size()));
+  const zend_ini_entry* entry = iniEntry(name);
   return entry != nullptr && entry->value != nullptr ? entry->value : ZSTR_EMPTY_ALLOC();
 }
 
@@ -169,6 +168,11 @@ const zend_ini_entry_def kIniEntries[] = {
     TUSK_SETTING("trace", "0")
     {}};
 // clang-format on
+
+zend_ini_entry* iniEntry(std::string_view name) {
+  return static_cast<zend_ini_entry*>(
+      zend_hash_str_find_ptr(EG(ini_directives), name.data(), name.size()));
+}
 
 std::string_view iniText(std::string_view name) { return zend::view(iniValue(name)); }
 

@@ -12,6 +12,9 @@ jit::Settings readSettings();
 // The same, for one of Tusk's flags.
 bool readFlag(std::string_view name);
 
+// Null if no extension has registered it.
+zend_ini_entry* iniEntry(std::string_view name);
+
 // These three are for any extension's settings, and read them as the engine does.
 std::string_view iniText(std::string_view name);
 bool iniFlag(std::string_view name);

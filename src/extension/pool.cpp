@@ -87,10 +87,7 @@ void ZEND_FASTCALL loadExtensionAndJudge(INTERNAL_FUNCTION_PARAMETERS) {
 }  // namespace
 
 void watchPool() {
-  std::ranges::transform(kWatchedSettings, entries.begin(), [](const char* name) {
-    return static_cast<const zend_ini_entry*>(
-        zend_hash_str_find_ptr(EG(ini_directives), name, std::strlen(name)));
-  });
+  std::ranges::transform(kWatchedSettings, entries.begin(), iniEntry);
   judged = circumstances();
   verdict = {};
   auto* dl =
