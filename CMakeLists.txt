@@ -68,19 +68,38 @@ target_link_libraries(tusk PRIVATE tusk_dump tusk_files tusk_opt tusk_saved_prof
 install(TARGETS tusk DESTINATION bin COMPONENT command)
 install(FILES stubs/tusk.php DESTINATION share/tusk/stubs COMPONENT command)
 
-foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
-  execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE php_version RESULT_VARIABLE status)
+# Sets php_name, as in "8.4" or "8.4-zts", and php_include. Refuses a PHP that Tusk does not know.
+function(tusk_identify_php php_config)
+  execute_process(COMMAND ${php_config} --version OUTPUT_VARIABLE version RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "Cannot run ${php_config}: install PHP's development files, or set TUSK_PHP_CONFIGS")
   endif()
-  execute_process(COMMAND ${php_config} --include-dir OUTPUT_VARIABLE php_include
-                  OUTPUT_STRIP_TRAILING_WHITESPACE)
-  string(REGEX MATCH "^[0-9]+\\.[0-9]+" php_version "${php_version}")
-  if(NOT php_version MATCHES "^8[.][25]$")
-    message(FATAL_ERROR "Tusk supports PHP 8.2 and 8.5, but ${php_config} is for ${php_version}")
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" name "${version}")
+  if(NOT name MATCHES "^8[.][2-5]$")
+    message(FATAL_ERROR "Tusk supports PHP 8.2 to 8.5, but ${php_config} is for ${name}")
   endif()
+  execute_process(COMMAND ${php_config} --include-dir OUTPUT_VARIABLE include OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(READ ${include}/main/php_config.h options)
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
+     OR NOT options MATCHES "#define SIZEOF_SIZE_T 8")
+    message(FATAL_ERROR "Tusk needs a 64-bit PHP for Linux on x86-64")
+  elseif(NOT options MATCHES "#define HAVE_GCC_GLOBAL_REGS 1")
+    message(FATAL_ERROR "Tusk needs a PHP that was built with GCC, and without --disable-gcc-global-regs. "
+                        "That of ${php_config} was not; Clang cannot build such a PHP.")
+  elseif(options MATCHES "#define ZEND_DEBUG 1")
+    message(FATAL_ERROR "Tusk needs a PHP that was built without --enable-debug, unlike that of ${php_config}")
+  endif()
+  if(options MATCHES "#define ZTS 1")
+    string(APPEND name -zts)
+  endif()
+  set(php_name ${name} PARENT_SCOPE)
+  set(php_include ${include} PARENT_SCOPE)
+endfunction()
+
+foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
+  tusk_identify_php(${php_config})
   tusk_sources(sources zend profile region runtime translate insight jit extension)
-  set(target tusk_php${php_version})
+  set(target tusk_php${php_name})
   add_library(${target} MODULE ${sources})
   target_include_directories(${target} SYSTEM PRIVATE
     ${php_include} ${php_include}/main ${php_include}/Zend ${php_include}/TSRM)
@@ -95,8 +114,8 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory_resource>
     <optional> <ranges> <span> <unordered_map> <vector> <zend/engine.h>)
   set_target_properties(${target} PROPERTIES
-    PREFIX "" OUTPUT_NAME tusk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${php_version})
-  install(TARGETS ${target} DESTINATION lib/tusk/${php_version} COMPONENT php${php_version})
+    PREFIX "" OUTPUT_NAME tusk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${php_name})
+  install(TARGETS ${target} DESTINATION lib/tusk/${php_name} COMPONENT php${php_name})
 endforeach()
 
 if(TUSK_BUILD_TESTS)

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${TUSK_BUILD:-$root/build}")
 # Outside the clone, so that every clone shares one download.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tusk
-readonly KNOWN_VERSIONS=(8.2 8.5)
+readonly KNOWN_VERSIONS=(8.2 8.3 8.4 8.4-zts 8.5)
 
 fail() {
   echo "${0##*/}: $*" >&2
@@ -66,6 +66,24 @@ unpack_packages() {
   fi
   [[ -d $directory ]] || fail "cannot download $*"
   echo "$directory"
+}
+
+# download_source RELEASE PACKAGE puts a source package of Debian's into the current directory. apt gets
+# an index of its own for the configured mirror, so that the system's stays as it is.
+download_source() {
+  local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$PWD/sources.list" -o Dir::Etc::sourceparts=-
+    -o "Dir::State::lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)") mirror
+  mirror=$(debian_mirror)
+  mkdir -p lists/partial
+  echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >sources.list
+  "${apt[@]}" update
+  "${apt[@]}" source --download-only --only-source "$2"
+}
+
+debian_mirror() {
+  # shellcheck disable=SC2016 # The variable is apt's.
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | sort -u | grep -m 1 . ||
+    fail "apt knows no mirror of Debian: run apt-get update"
 }
 
 # Prints the path of Debian's xdebug.so for PHP 8.2. The package is only unpacked, because
