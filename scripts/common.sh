@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Paths and package installation, for the scripts that source this file.
+# Paths, packages and counting, for the scripts that source this file.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # TUSK_BUILD names another build directory, for every script and tool.
@@ -7,10 +7,31 @@ build=$(realpath -m "${TUSK_BUILD:-$root/build}")
 # Outside the clone, so that every clone shares one download.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tusk
 readonly KNOWN_VERSIONS=(8.2 8.3 8.4 8.4-zts 8.5)
+# The distribution's own PHP, from its package php-cli. It also runs the project's tools.
+readonly SYSTEM_PHP=/usr/bin/php.default
 
 fail() {
   echo "${0##*/}: $*" >&2
   exit 1
+}
+
+contains() {
+  local wanted=$1
+  shift
+  [[ " $* " == *" $wanted "* ]]
+}
+
+# tally COMMAND... runs a suite, and adds the counts of its last line to $passed and $failed. If it fails
+# without counting a failure, or has no such line, that is one failure.
+tally() {
+  local output status=0 failures=1
+  output=$(mktemp)
+  "$@" | tee "$output" || status=$?
+  if [[ $(tail -n 1 "$output") =~ ([0-9]+)\ passed,\ ([0-9]+)\ failed ]]; then
+    passed=$((passed + BASH_REMATCH[1])) failures=${BASH_REMATCH[2]}
+  fi
+  failed=$((failed + (status != 0 && failures == 0 ? 1 : failures)))
+  rm "$output"
 }
 
 as_root() {
@@ -33,6 +54,26 @@ install_packages() {
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   as_root "${apt[@]}" update </dev/null >&2
   as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# Prints the version of the system's PHP: 8.2 on Debian 12, and 8.4 on Debian 13.
+system_version() {
+  local binary
+  [[ -x $SYSTEM_PHP ]] || install_packages php-cli
+  binary=$(readlink -e "$SYSTEM_PHP") || fail "$SYSTEM_PHP is missing: install php-cli"
+  echo "${binary##*/php}"
+}
+
+# install_php_packages PART... installs those parts of the system's PHP, such as fpm or xml.
+install_php_packages() {
+  local version
+  version=$(system_version)
+  install_packages "${@/#/php$version-}"
+}
+
+# opcache_options PHP [OPTION]... prints the option that loads opcache, unless that PHP has it anyway.
+opcache_options() {
+  "$@" -r 'echo extension_loaded("Zend OPcache") ? "" : "-dzend_extension=opcache";'
 }
 
 # Prints the PHP versions that scripts/build has set up, one a line.
@@ -86,9 +127,9 @@ debian_mirror() {
     fail "apt knows no mirror of Debian: run apt-get update"
 }
 
-# Prints the path of Debian's xdebug.so for PHP 8.2. The package is only unpacked, because
+# Prints the path of Debian's xdebug.so for the system's PHP. The package is only unpacked, because
 # installing it would switch Xdebug on for every PHP program on the machine.
 fetch_xdebug() {
   local directory
-  directory=$(unpack_packages xdebug php8.2-xdebug) && find "$directory" -name xdebug.so
+  directory=$(unpack_packages xdebug "php$(system_version)-xdebug") && find "$directory" -name xdebug.so
 }
