@@ -12,9 +12,12 @@ if test "$PHP_TUSK" != "no"; then
     AC_MSG_ERROR([CMake has failed; docs/install.md lists what Tusk needs])
 
   PHP_ZEND_EX='$(phplibdir)/tusk.so'
-  TUSK_PHP_VERSION=$("$PHP_CONFIG" --version | cut -d . -f 1,2)
+  TUSK_PHP_NAME=$("$PHP_CONFIG" --version | cut -d . -f 1,2)
+  if grep -q 'define ZTS 1' "$("$PHP_CONFIG" --include-dir)/main/php_config.h"; then
+    TUSK_PHP_NAME=$TUSK_PHP_NAME-zts
+  fi
   PHP_ADD_BUILD_DIR([modules])
   PHP_SUBST([CMAKE])
-  PHP_SUBST([TUSK_PHP_VERSION])
+  PHP_SUBST([TUSK_PHP_NAME])
   PHP_ADD_MAKEFILE_FRAGMENT([$abs_srcdir/packaging/Makefile.frag], [.], [.])
 fi

@@ -7,7 +7,7 @@ tusk-build:
 
 $(phplibdir)/tusk.so: tusk-build
 	mkdir -p modules
-	cp cmake-build/$(TUSK_PHP_VERSION)/tusk.so modules/tusk.so
+	cp cmake-build/$(TUSK_PHP_NAME)/tusk.so modules/tusk.so
 
 # PHP's own rule installs the extension; the command goes beside PHP.
 install: tusk-install

@@ -12,7 +12,8 @@ namespace tusk::cli {
 namespace {
 
 constexpr const char* kFacts = R"(implode("\n", [PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION,
-    (int) !(PHP_ZTS || PHP_DEBUG), (int) extension_loaded('tusk'), ini_get('extension_dir') . '/']))";
+    (int) PHP_ZTS, (int) PHP_DEBUG, (int) extension_loaded('tusk'),
+    ini_get('extension_dir') . '/']))";
 
 }  // namespace
 
@@ -76,7 +77,7 @@ std::string PhpBuild::findExtension() const {
   const std::string own = ownDirectory();
   const std::string prefix = own.substr(0, own.rfind('/'));
   for (const std::string& directory :
-       {own + "/" + version, prefix + "/lib/tusk/" + version, extensionDirectory}) {
+       {own + "/" + name(), prefix + "/lib/tusk/" + name(), extensionDirectory}) {
     if (fileExists(directory + "/tusk.so")) return directory + "/tusk.so";
   }
   return {};
@@ -85,15 +86,15 @@ std::string PhpBuild::findExtension() const {
 IniLines PhpBuild::withTusk() const {
   IniLines lines{"tusk.enable=1", "opcache.jit=disable"};
   if (loadsTusk) return lines;
-  if (!isPlain) {
+  if (isDebug) {
     throw std::runtime_error{
-        fmt::format("{} is a thread-safe or debug build of PHP, which Tusk does not fit", binary)};
+        fmt::format("{} is a debug build of PHP, which Tusk does not fit", binary)};
   }
   const std::string extension = findExtension();
   if (extension.empty()) {
     throw std::runtime_error{fmt::format(
         "Tusk is not built for PHP {} ({}); build it for that PHP, or choose another with --php",
-        version, binary)};
+        name(), binary)};
   }
   lines.push_back(iniLine("zend_extension", extension));
   return lines;
@@ -103,9 +104,10 @@ Php::Php(PhpChoice choice) : choice_{std::move(choice)} {
   const std::vector<std::string> facts = split(evaluate(kFacts, {}), '\n');
   build_ = {.binary = choice_.binary,
             .version = facts.at(0),
-            .extensionDirectory = facts.at(3).substr(0, facts.at(3).size() - 1),
-            .isPlain = facts.at(1) == "1",
-            .loadsTusk = facts.at(2) == "1"};
+            .extensionDirectory = facts.at(4).substr(0, facts.at(4).size() - 1),
+            .isThreadSafe = facts.at(1) == "1",
+            .isDebug = facts.at(2) == "1",
+            .loadsTusk = facts.at(3) == "1"};
 }
 
 std::string Php::evaluate(const std::string& expression, const IniLines& required) const {

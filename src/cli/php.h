@@ -25,6 +25,8 @@ inline const IniLines kWithoutTusk{"tusk.enable=0", "opcache.jit=disable"};
 
 // What decides how a PHP binary gets Tusk.
 struct PhpBuild {
+  // As in "8.4" or "8.4-zts", which is also the folder of its tusk.so.
+  std::string name() const { return isThreadSafe ? version + "-zts" : version; }
   // The tusk.so for it; empty if there is none.
   std::string findExtension() const;
   // Throws if there is no tusk.so for it.
@@ -33,7 +35,8 @@ struct PhpBuild {
   std::string binary;
   std::string version;  // "8.2", say.
   std::string extensionDirectory;
-  bool isPlain = false;  // Neither thread-safe nor a debug build.
+  bool isThreadSafe = false;
+  bool isDebug = false;
   bool loadsTusk = false;
 };
 

@@ -51,7 +51,8 @@ PhpBuild PhpInfo::build() const {
   return {.binary = binary_,
           .version = version.substr(0, version.find('.', version.find('.') + 1)),
           .extensionDirectory = value("extension_dir"),
-          .isPlain = value("Thread Safety") != "enabled" && value("Debug Build") != "yes",
+          .isThreadSafe = value("Thread Safety") == "enabled",
+          .isDebug = value("Debug Build") == "yes",
           .loadsTusk = !value("Tusk JIT").empty()};
 }
 

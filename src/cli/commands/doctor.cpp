@@ -48,12 +48,12 @@ std::pair<std::string, std::string> whyOff(const PhpInfo& info) {
 void explainAbsence(const PhpInfo& info, std::vector<std::string> command, Diagnosis& diagnosis) {
   const PhpBuild build = info.build();
   const std::string extension = build.findExtension();
-  if (!build.isPlain) {
-    diagnosis.reason = "this is a thread-safe or debug build of PHP";
-    diagnosis.advice = {"use a non-thread-safe release build"};
+  if (build.isDebug) {
+    diagnosis.reason = "this is a debug build of PHP";
+    diagnosis.advice = {"use a PHP that was built without --enable-debug"};
   } else if (extension.empty()) {
-    diagnosis.reason = "Tusk is not built for PHP " + build.version;
-    diagnosis.advice = {"build Tusk for this PHP; it supports 8.2 and 8.5"};
+    diagnosis.reason = "Tusk is not built for PHP " + build.name();
+    diagnosis.advice = {"build Tusk for this PHP; it supports 8.2 to 8.5"};
   } else {
     const std::string error = info.loadError();
     const std::string line = iniLine("zend_extension", extension);

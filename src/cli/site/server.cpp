@@ -56,7 +56,7 @@ std::vector<std::string> Server::command(bool withTusk, const IniLines& overridd
 }
 
 std::string Server::describe() const {
-  return fmt::format("PHP {} ({})", build_.version, build_.binary);
+  return fmt::format("PHP {} ({})", build_.name(), build_.binary);
 }
 
 }  // namespace tusk::cli::site
