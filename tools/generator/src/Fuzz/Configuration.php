@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Program\Shape;
+use Tusk\Paths\Builds;
 
 /** A PHP version and its settings, shared by a batch of consecutive seeds that run in one process. */
 final class Configuration
@@ -49,8 +50,11 @@ final class Configuration
     {
         $this->shape = $options->shape ?? Shape::ofBatch($batch);
         $isSite = $this->shape === Shape::Site && $options->file === null;
-        $this->version = $options->versions[$batch % count($options->versions)];
-        $turn = $isSite ? 0 : intdiv($batch, count($options->versions));
+        $count = count($options->versions);
+        // Three or five PHPs in a fixed order would keep step with the periods below.
+        $shift = $count % 2 === 1 && $options->file === null ? intdiv($batch, $count) : 0;
+        $this->version = $options->versions[($batch + $shift) % $count];
+        $turn = $isSite ? 0 : intdiv($batch, $count);
         $this->opcache = $options->opcache[$turn % count($options->opcache)];
         $this->mode = $isSite && $batch % 3 === 0 && count($options->modes) > 1
             ? self::DEFAULTS
@@ -63,11 +67,6 @@ final class Configuration
     {
         return "PHP $this->version, opcache " . ($this->opcache ? 'on' : 'off') . ', '
             . ($this->options->subject === Subject::Tusk ? $this->mode : $this->options->subject->value);
-    }
-
-    public function hasModernSyntax(): bool
-    {
-        return version_compare($this->version, '8.5', '>=');
     }
 
     /** Options of `fuzz` that choose this configuration whatever the others were. */
@@ -120,8 +119,7 @@ final class Configuration
     /** @return list<string> */
     private function opcacheSettings(): array
     {
-        // Opcache is part of the binary from 8.5 on.
-        return [...$this->hasModernSyntax() ? [] : ['zend_extension=opcache'], 'opcache.file_update_protection=0'];
+        return [...Builds::opcacheWithoutIni($this->version), 'opcache.file_update_protection=0'];
     }
 
     /**

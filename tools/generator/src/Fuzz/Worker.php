@@ -32,10 +32,9 @@ final class Worker
             $configuration = new Configuration($this->options, $batch);
             $first = max($this->options->firstSeed, $batch * Shape::BATCH_SEEDS);
             $last = min($this->options->lastSeed, ($batch + 1) * Shape::BATCH_SEEDS - 1);
-            $isModern = $configuration->hasModernSyntax();
             $programs = [];
             foreach (range($first, $last) as $seed) {
-                $plan = Plan::draw($seed, $configuration->shape, $isModern, $this->options->themes);
+                $plan = Plan::draw($seed, $configuration->shape, $configuration->version, $this->options->themes);
                 $programs[$seed] = (new ProgramBuilder($grammar, $plan))->build();
             }
             // A program's builders refer to each other, and a large process is slow to start others.

@@ -7,7 +7,7 @@ namespace Tusk\Generator\Grammar;
 /** One alternative of a rule: PHP text with placeholders. */
 final class Template
 {
-    private const PLACEHOLDER = '/(<oneOf:(?:->\w| => |[^>])*>|<[a-z][a-zA-Z]*(?::\w+)?(?:#\d)?>)/';
+    private const PLACEHOLDER = '/(<oneOf:(?:->\w| => |[^>])*>|<[a-z][a-zA-Z]*(?::[\w.]+)?(?:#\d)?>)/';
 
     /** @var list<string|Placeholder> */
     public readonly array $parts;

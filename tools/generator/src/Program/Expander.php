@@ -8,6 +8,7 @@ use Tusk\Generator\Grammar\Dice;
 use Tusk\Generator\Grammar\Placeholder;
 use Tusk\Generator\Grammar\Swarm;
 use Tusk\Generator\Grammar\Template;
+use Tusk\Paths\Builds;
 
 /** Turns rules into PHP text. Null means that something does not fit the scope, and another alternative is tried. */
 final class Expander
@@ -128,8 +129,8 @@ final class Expander
             'inGenerator' => $scope->inGenerator ? '' : null,
             'unquoted' => $scope->inQuotedCode ? null : '',
             'themed' => $this->plan->themes === [] ? null : '',
-            'modern' => $this->plan->isModern ? '' : null,
-            'classic' => $this->plan->isModern ? null : '',
+            'since' => Builds::isAtLeast($this->plan->php, $argument) ? '' : null,
+            'before' => Builds::isAtLeast($this->plan->php, $argument) ? null : '',
 
             default => $this->rule($placeholder->name . ($argument === '' ? '' : ":$argument"), $scope),
         };

@@ -13,28 +13,28 @@ final class Plan
     private const THEME_OF_SITES = 'autoloading';
 
     /**
-     * @param bool $isModern whether to use what PHP 8.5 has and 8.2 lacks
+     * @param string $php the name of the PHP whose features it may use
      * @param list<string> $themes
      */
     private function __construct(
         public readonly int $seed,
         public readonly Shape $shape,
-        public readonly bool $isModern,
+        public readonly string $php,
         public readonly array $themes,
     ) {
     }
 
     /** @param non-empty-list<string> $offered themes; a lone one is always taken */
-    public static function draw(int $seed, Shape $shape, bool $isModern, array $offered): self
+    public static function draw(int $seed, Shape $shape, string $php, array $offered): self
     {
         if (count($offered) === 1) {
-            return new self($seed, $shape, $isModern, $offered);
+            return new self($seed, $shape, $php, $offered);
         }
         $dice = new Dice(~$seed);
         $themes = $shape === Shape::Site && $dice->chance(50) ? [self::THEME_OF_SITES] : [];
         for ($left = $dice->pick(self::THEME_COUNTS) - count($themes); $left > 0; $left--) {
             $themes[] = $dice->pick($offered);
         }
-        return new self($seed, $shape, $isModern, array_values(array_unique($themes)));
+        return new self($seed, $shape, $php, array_values(array_unique($themes)));
     }
 }
