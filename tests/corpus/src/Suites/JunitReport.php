@@ -9,6 +9,9 @@ use SimpleXMLElement;
 /** Reads what PHPUnit's --log-junit wrote. */
 final class JunitReport
 {
+    /** A failed assertion quotes its subject, which may tell how long something took. */
+    private const DURATION = '/\b\d+\.\d+(?= ?(seconds|ms)\b)/';
+
     /** @return array<string, string> each test's verdict, count of assertions, messages and output, by its name */
     public static function results(string $path): array
     {
@@ -30,7 +33,7 @@ final class JunitReport
         $verdict = $test->xpath('error|failure|warning|skipped') ? 'did not pass' : 'passed';
         $lines = ["$verdict, with {$test['assertions']} assertions"];
         foreach ($test->children() as $kind => $detail) {
-            $lines[] = "$kind {$detail['type']}: $detail";
+            $lines[] = "$kind {$detail['type']}: " . preg_replace(self::DURATION, '#', (string) $detail);
         }
         return implode("\n", $lines);
     }

@@ -18,9 +18,20 @@ final class SuiteRunner implements Program
     /** PHPUnit's statuses for success, failures and errors. */
     private const ORDERLY_ENDS = [0, 1, 2];
 
-    /** Figures of memory use may differ under Tusk, so both sides get one that never changes. */
-    private const SETTINGS = ['display_errors=stderr', 'log_errors=0', 'disable_functions=memory_get_usage'];
-    private const STAND_IN = 'if (!function_exists("memory_get_usage")) { function memory_get_usage() { return 1; } }';
+    private const SETTINGS = [
+        'display_errors=stderr', 'log_errors=0', 'disable_functions=memory_get_usage,get_loaded_extensions',
+        // Opcache misses a change within the same second, so it must cache no file that is written during a run.
+        'opcache.file_update_protection=2',
+    ];
+    /** Figures of memory use may differ under Tusk, and the list of extensions does, so both sides get the same. */
+    private const STAND_INS = <<<'PHP'
+        if (!function_exists('memory_get_usage')) {
+            function memory_get_usage() { return 1; }
+            function get_loaded_extensions($zend_extensions = false) {
+                return $zend_extensions ? ['Zend OPcache'] : explode(',', file_get_contents(__DIR__ . '/extensions'));
+            }
+        }
+        PHP;
 
     private string $directory;
     /** Tests write beside themselves. */
@@ -52,12 +63,16 @@ final class SuiteRunner implements Program
         Process::outputOf(['cp', '-a', $source, "$directory/source"]);
         $this->addLibrariesTo("$directory/source/vendor");
         $this->tolerateDeprecations("$directory/source/phpunit.xml.dist");
+        // What has just been written is to be cached like the rest, however soon a run starts.
+        $backdate = ['-exec', 'touch', '--no-dereference', '--date=1 hour ago', '{}', '+'];
+        Process::outputOf(['find', "$directory/source", '-mmin', '-60', ...$backdate]);
         $this->tests = new Snapshot(rtrim("$directory/source/{$this->suite->directory}", '/'), "$directory/pristine");
     }
 
     public function run(Php $php, int $seed): Transcript
     {
         $this->tests->restore();
+        file_put_contents("$this->directory/source/vendor/extensions", implode(',', $php->extensions()));
         $home = "$this->directory/home";
         Process::outputOf(['rm', '-rf', $home]);
         mkdir($home);
@@ -87,7 +102,7 @@ final class SuiteRunner implements Program
     private function addLibrariesTo(string $vendor): void
     {
         rename("$vendor/autoload.php", "$vendor/source.php");
-        $code = "<?php\n" . self::STAND_IN . "\nrequire_once __DIR__ . '/source.php';\n";
+        $code = "<?php\n" . self::STAND_INS . "\nrequire_once __DIR__ . '/source.php';\n";
         foreach (array_keys($this->suite->libraries) as $path) {
             $code .= "require_once '$path/autoload.php';\n";
         }
