@@ -7,7 +7,8 @@ build=$(realpath -m "${TUSK_BUILD:-$root/build}")
 # Outside the clone, so that every clone shares one download.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tusk
 readonly KNOWN_VERSIONS=(8.2 8.3 8.4 8.4-zts 8.5)
-# The distribution's own PHP, from its package php-cli. It also runs the project's tools.
+# The distribution's own PHP, which also runs the project's tools. Packages without a version in their
+# names, such as php-cli and php-fpm, bring its parts.
 readonly SYSTEM_PHP=/usr/bin/php.default
 
 fail() {
@@ -64,13 +65,6 @@ system_version() {
   echo "${binary##*/php}"
 }
 
-# install_php_packages PART... installs those parts of the system's PHP, such as fpm or xml.
-install_php_packages() {
-  local version
-  version=$(system_version)
-  install_packages "${@/#/php$version-}"
-}
-
 # opcache_options PHP [OPTION]... prints the option that loads opcache, unless that PHP has it anyway.
 opcache_options() {
   "$@" -r 'echo extension_loaded("Zend OPcache") ? "" : "-dzend_extension=opcache";'
@@ -84,9 +78,9 @@ built_versions() {
   done
 }
 
-# Prints the PHP versions to test: TUSK_PHP, or else all that are built.
+# Prints the PHP versions to test: those in TUSK_PHP, or else all that are built.
 tested_versions() {
-  if [[ -n ${TUSK_PHP:-} ]]; then echo "$TUSK_PHP"; else built_versions; fi
+  if [[ -n ${TUSK_PHP:-} ]]; then xargs -n 1 <<<"$TUSK_PHP"; else built_versions; fi
 }
 
 # unpack_packages NAME PACKAGE... prints a directory of the cache that holds the files of those Debian
@@ -119,6 +113,11 @@ download_source() {
   echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >sources.list
   "${apt[@]}" update
   "${apt[@]}" source --download-only --only-source "$2"
+}
+
+# The corpus is written for the libraries of one release, such as its Symfony 5 and PHPUnit 9.
+can_run_corpus() {
+  grep -qx VERSION_CODENAME=bookworm /etc/os-release
 }
 
 debian_mirror() {

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 
 /** One way to run PHP: a column of the report. */
@@ -127,7 +128,8 @@ final class Contender
     public function settings(): array
     {
         $load = $this->extension === null ? [] : ["zend_extension=$this->extension"];
-        return [...self::defines([...self::COMMON_SETTINGS, ...$load]), ...$this->options];
+        $settings = [...Builds::opcache($this->version), ...self::COMMON_SETTINGS, ...$load];
+        return [...self::defines($settings), ...$this->options];
     }
 
     /** A JIT that failed to start would otherwise be timed as a slow one. */

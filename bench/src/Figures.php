@@ -48,7 +48,7 @@ final class Figures
         return match (true) {
             $this->options->measure === 'warm-up' => (new WarmUp($this->options))->take($workload, $version),
             $version === WebServer::PHP_VERSION => (new Throughput($this->options))->take($workload, $version),
-            default => 'left out: this PHP has no FPM',
+            default => 'left out: it needs the system\'s PHP, for its FPM',
         };
     }
 

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 use InvalidArgumentException;
+use Tusk\Paths\Builds;
 use Tusk\Process\Limits;
 
 /** The command line of bench/run. */
@@ -13,7 +14,7 @@ final class Options
     public const USAGE = <<<'TEXT'
         usage: bench/run [OPTION]... [WORKLOAD]...
           WORKLOAD            a group (kernels, libraries, others, apps) or one workload (nbody); default: all
-          --php=VERSION       8.2 or 8.5; may be repeated (default: each one that is built)
+          --php=VERSION       8.2, 8.3, 8.4, 8.4-zts or 8.5; may be repeated (default: each one that is built)
           --measure=WHAT      speed (default); instructions, counted in warm iterations; overhead, of scripts
                               that stay cold; short-run, of real tools; scaling, of compiling with a function's
                               size; or, of applications, warm-up (with and without a saved profile) or requests
@@ -30,7 +31,6 @@ final class Options
           --scratch=DIR       where applications are set up and kept between runs
           --no-build          measure build/, or the directory in TUSK_BUILD, as it is
         TEXT;
-    private const VERSIONS = ['8.2', '8.5'];
     private const MEASURES = ['speed', 'instructions', 'overhead', 'short-run', 'scaling', 'warm-up', 'requests'];
 
     /** @var list<Workload> */
@@ -107,13 +107,13 @@ final class Options
     public function versions(): array
     {
         $isBuilt = fn(string $version): bool => is_file(Contender::buildDirectory($version) . '/php');
-        return $this->chosenVersions ?: (array_values(array_filter(self::VERSIONS, $isBuilt)) ?: [self::VERSIONS[0]]);
+        return $this->chosenVersions ?: (array_values(array_filter(Builds::NAMES, $isBuilt)) ?: [Builds::SYSTEM]);
     }
 
     private function set(string $name, string $value = ''): void
     {
         match ($name) {
-            '--php' => $this->chosenVersions[] = self::oneOf($name, $value, self::VERSIONS),
+            '--php' => $this->chosenVersions[] = self::oneOf($name, $value, Builds::NAMES),
             '--measure' => $this->measure = self::oneOf($name, $value, self::MEASURES),
             '--baseline' => $this->baseline = Baseline::named($value),
             '--rounds' => $this->rounds = self::number($name, $value, 1),

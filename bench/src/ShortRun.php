@@ -9,7 +9,7 @@ use Tusk\Process\Process;
 /** Times real command-line tools from the start of PHP to its end, with PHP's default of no opcache. */
 final class ShortRun
 {
-    public const PACKAGES = ['php-codesniffer', 'phpmd', 'php-parser', 'php-twig', 'php8.2-xml'];
+    public const PACKAGES = ['php-codesniffer', 'phpmd', 'php-parser', 'php-twig', 'php-xml'];
     private const TOOLS = [
         'phpcs' => ['/usr/bin/phpcs', '--standard=PSR12', '--report=csv', '/usr/share/php/Twig'],
         'phpmd' => ['/usr/bin/phpmd', '/usr/share/php/PhpParser/Node', 'text', 'cleancode,codesize,design,naming'],

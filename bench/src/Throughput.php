@@ -7,7 +7,7 @@ namespace Tusk\Bench;
 /** Requests a second from wrk, through nginx and PHP-FPM. */
 final class Throughput
 {
-    public const PACKAGES = ['nginx', 'wrk', 'php8.2-fpm'];
+    public const PACKAGES = ['nginx', 'wrk', 'php-fpm'];
     private const SECONDS_A_ROUND = 3;
 
     public function __construct(private readonly Options $options)

@@ -5,13 +5,14 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 use RuntimeException;
+use Tusk\Paths\Builds;
 use Tusk\Process\Limits;
 use Tusk\Process\Process;
 
 /** An application behind nginx on a loopback port, with an FPM pool of one worker for each core. */
 final class WebServer
 {
-    public const PHP_VERSION = '8.2';
+    public const PHP_VERSION = Builds::SYSTEM;
     private const STATUS_PATH = '/bench-status';
 
     private readonly string $directory;

@@ -8,7 +8,7 @@ namespace Tusk\Bench;
 final class Workload
 {
     private const GROUPS = ['kernels', 'libraries', 'others', 'apps'];
-    private const EXTENSION_PACKAGES = ['php8.2-mbstring', 'php8.2-xml'];
+    private const EXTENSION_PACKAGES = ['php-mbstring', 'php-xml'];
     private const PACKAGES = [
         'commonmark' => ['php-league-commonmark'],
         'html5' => ['php-masterminds-html5'],

@@ -19,7 +19,7 @@ $suites = [
             'Symfony/Component/Yaml' => 'php-symfony-yaml',
         ],
         ['performance', 'locking_functional'],
-        packages: ['php8.2-sqlite3'],
+        packages: ['php-sqlite3'],
     ),
     'twig' => new Suite('php-twig', $bridge + ['Psr/Container' => 'php-psr-container']),
     'commonmark' => new Suite('php-league-commonmark', [

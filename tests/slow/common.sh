@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# What the slow checks share: a scratch directory, a tally, and PHP's command lines.
+# What the slow checks share: a scratch directory, the counts, and PHP's command lines.
 
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
@@ -9,6 +9,7 @@ jobs=${TUSK_JOBS:-$(nproc)}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 passed=0 failed=0
+system=$(system_version)
 
 # Counts the command's status as one test, and shows its last words if it fails.
 check() {
@@ -29,7 +30,7 @@ finish() {
   ((passed > 0 && failed == 0))
 }
 
-# Prints the oldest build of a package of PHP 8.2 that Debian still has, unless that is the installed one.
+# Prints the oldest build of a package that Debian still has, unless that is the installed one.
 older_release() {
   local oldest
   oldest=$(apt-cache madison "$1" | awk '{print $3}' | sort -V | head -n 1)
@@ -47,16 +48,17 @@ stops_at_memory_limit() {
 # run_php VERSION SETTINGS ARGUMENT... loads Tusk only if there are settings for it, and then fails
 # unless compiled code ran.
 run_php() {
-  local version=$1 setting status=0 settings
+  local version=$1 setting status=0 settings loading
   local options=(-d include_path=.:/usr/share/php -d memory_limit=1G -d opcache.jit=disable)
   read -ra settings <<<"$2"
+  read -ra loading <<<"$(opcache_options "$build/$version/php")"
   shift 2
   if [[ ${settings[*]} == *tusk.* ]]; then
     options+=(-d "zend_extension=$build/$version/tusk.so" -d "tusk.log=$scratch/tusk.log")
   fi
   for setting in "${settings[@]}"; do options+=(-d "$setting"); done
   : >"$scratch/tusk.log"
-  timeout 600 "$build/$version/php" "${options[@]}" "$@" || status=$?
+  timeout 600 "$build/$version/php" "${loading[@]}" "${options[@]}" "$@" || status=$?
   if [[ ${settings[*]} == *tusk.* ]] && ! grep -aq '^entered [1-9]' "$scratch/tusk.log"; then
     echo "no compiled code ran"
     return 1

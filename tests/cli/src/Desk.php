@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Cli;
 
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 
 /** One test's own directory, with a PHP that reads its settings from there and not from the machine. */
@@ -26,7 +27,7 @@ final class Desk
         $this->php = realpath(Paths::build() . "/$version") . '/php';
         $this->extension = dirname($this->php) . '/tusk.so';
         mkdir("$this->directory/conf.d", recursive: true);
-        $this->write('php.ini', "memory_limit=256M\n" . ($version === '8.2' ? "zend_extension=opcache\n" : ''));
+        $this->write('php.ini', implode("\n", ['memory_limit=256M', ...Builds::opcacheWithoutIni($version), '']));
     }
 
     /** Returns the file's path. */

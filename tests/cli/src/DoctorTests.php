@@ -4,9 +4,11 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Cli;
 
+use Tusk\Paths\Builds;
+
 final class DoctorTests
 {
-    private const FPM = '/usr/sbin/php-fpm8.2';
+    private const FPM = '/usr/sbin/php-fpm' . Builds::SYSTEM;
 
     /** @return iterable<string, \Closure> */
     public function tests(): iterable
@@ -36,7 +38,7 @@ final class DoctorTests
             $desk->tusk('doctor')->expectEnd(1, '/missing/tusk.so', 'replace the line that loads Tusk');
         };
         yield 'tells FPM from the command line' => function (Desk $desk): void {
-            $desk = new Desk('8.2');
+            $desk = new Desk(Builds::SYSTEM);
             $desk->loadTusk();
             $ini = $desk->write('fpm.ini', 'tusk.cache_size=3');
             $doctor = $desk->tusk('doctor', '--json', '--fpm-ini', $ini);

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Cli;
 
-/** `tusk check --requests` and `tusk bisect --requests`: on FPM for PHP 8.2, and on php-cgi for 8.5. */
+/** `tusk check --requests` and `tusk bisect --requests`: on FPM where that PHP has it, and else on php-cgi. */
 final class ReplayTests
 {
     private const SITE = ['--requests', 'list', '--root', '.'];

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Corpus;
 
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 use Tusk\Process\Process;
 
@@ -42,16 +43,17 @@ final class Php
     public function command(string $binary, array $settings): array
     {
         $command = [...self::isolation(), $this->built($binary)];
-        foreach ([...self::SETTINGS, ...$settings, ...$this->settings] as $setting) {
+        $common = [...Builds::opcache($this->version), ...self::SETTINGS];
+        foreach ([...$common, ...$settings, ...$this->settings] as $setting) {
             array_push($command, '-d', $setting);
         }
         return $command;
     }
 
-    /** @return list<string> */
+    /** @return list<string> those of the interpreter */
     public function extensions(): array
     {
-        return explode("\n", Process::outputOf([$this->built('php'), '-m']));
+        return array_values(array_unique([...Builds::extensions($this->version), 'Zend OPcache']));
     }
 
     private function built(string $file): string

@@ -1,26 +1,20 @@
 <?php
-// Frameless built-ins in backtraces, and the other opcodes and call flags that 8.5 adds.
-// Needs PHP: 8.5
+// Frameless built-ins in backtraces, and the other opcodes and call flags that 8.4 adds.
+// Needs PHP: 8.4
 namespace App;
 require __DIR__ . '/probe.inc';
 
 class Spy { public function __toString(): string { echo json_encode(array_map(fn($f) => [$f['function'], count($f['args'] ?? [])], array_slice(debug_backtrace(), 0, 3))); return 'spy'; } }
-class Limits { const int LOW = 1; const string NAME = 'name'; }
 function traced(\Closure $action) { try { return $action(); } catch (\TypeError $e) { return [$e->getTrace()[0]['function'], $e->getTrace()[0]['args']]; } }
-function initialised($v) { static $first = new \ArrayObject([$v]); return $first[0]; }
-#[\NoDiscard] function important($v) { return $v; }
 #[\Deprecated] function old($v) { return $v; }
 probe([
     'one' => fn($v) => traced(fn() => [trim($v), \dirname($v)]), 'two' => fn($v) => traced(fn() => [strpos($v, 'p'), \str_contains('spy', $v), implode($v, [1, 2])]),
     'three' => fn($v) => traced(fn() => [substr($v, 1, 2), \str_replace('s', 'x', $v), strtr($v, 'a', 'b')]),
     'temporaries' => fn($v) => traced(fn() => \substr([$v, new \Tracked()][0], \strlen(fresh('ab')) - 1)),
     'undefined' => function ($v) { if (is_string($v)) { $x = $v; } return [\trim($x), \is_numeric($x), \in_array($x, [$x])]; },
-    'pipe' => fn($v) => $v |> trim(...) |> strlen(...), 'formatted' => fn($v) => \sprintf('%s|%d', $v, $v),
+    'formatted' => fn($v) => \sprintf('%s|%d', $v, $v),
 ], ['a sp'], [new Spy()], [12], [null], [[]]);
-probe([
-    'constant by name' => fn($name) => Limits::{$name}, 'static initialiser' => fn($name) => initialised($name),
-    'flags' => function ($name) { important($name); (void) important($name); return important(old($name)); },
-], ['LOW'], ['NAME'], ['NONE'], [1]);
+probe(['deprecated' => fn($name) => old($name)], ['LOW'], [1]);
 
 // An argument's destructor sees the call in its backtrace, unless an earlier argument has been released.
 class Witness { public function __destruct() { foreach (debug_backtrace() as $frame) { echo $frame['function'], '/', count($frame['args'] ?? []), ' '; } } }

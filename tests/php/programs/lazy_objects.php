@@ -1,6 +1,6 @@
 <?php
 // Ghosts and proxies have the class that the guards expect, and empty slots.
-// Needs PHP: 8.5
+// Needs PHP: 8.4
 require __DIR__ . '/probe.inc';
 
 class Entity { public $loose = 1; public int $typed = 2; public array $list = []; public function total() { return $this->loose + $this->typed; } }

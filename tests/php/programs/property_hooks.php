@@ -1,6 +1,6 @@
 <?php
 // Hooks behind sites that have only seen plain slots, and the other way round.
-// Needs PHP: 8.5
+// Needs PHP: 8.4
 require __DIR__ . '/probe.inc';
 
 class Plain { public $value = 1; public function twice() { return $this->value + $this->value; } }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Builds;
+
 /** Each of programs/*.php must behave under Tusk, in every mode, as it does on the interpreter. */
 final class DifferentialTests
 {
@@ -15,7 +17,7 @@ final class DifferentialTests
     public function tests(): iterable
     {
         foreach (glob(dirname(__DIR__) . '/programs/*.php') as $program) {
-            if (version_compare($this->php->version, self::directive($program, 'Needs PHP') ?? '0', '<')) {
+            if (!Builds::isAtLeast($this->php->version, self::directive($program, 'Needs PHP') ?? '0')) {
                 continue;
             }
             $name = basename($program, '.php');
@@ -47,7 +49,7 @@ final class DifferentialTests
         }
     }
 
-    /** The value of a comment line such as "// Needs PHP: 8.5". */
+    /** The value of a comment line such as "// Needs PHP: 8.4". */
     private static function directive(string $program, string $name): ?string
     {
         return preg_match("~^// $name: (\S+)$~m", file_get_contents($program), $match) ? $match[1] : null;

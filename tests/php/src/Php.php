@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 use Tusk\Process\Limits;
 use Tusk\Process\Process;
@@ -43,8 +44,8 @@ final class Php
 
     public function withOpcache(): self
     {
-        $php = version_compare($this->version, '8.5', '<') ? $this->with('zend_extension=opcache') : $this;
-        return $php->with('opcache.enable_cli=1', 'opcache.file_update_protection=0');
+        return $this->with(...Builds::opcacheWithoutIni($this->version))
+            ->with('opcache.enable_cli=1', 'opcache.file_update_protection=0');
     }
 
     public function withAddressSpace(int $bytes): self

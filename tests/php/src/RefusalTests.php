@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Builds;
+
 /** Where Tusk cannot work, it says so once, and the program runs in the interpreter. */
 final class RefusalTests
 {
@@ -14,7 +16,6 @@ final class RefusalTests
         'tusk.cache_size=512K', 'tusk.cache_size=513M', 'tusk.cache_size=plenty', 'tusk.dump=ir,everything',
         'tusk.disable_passes=no-such-pass', 'tusk.max_function_size=-1', 'tusk.enable=perhaps', 'tusk.verify=please',
     ];
-    private const XDEBUG_PHP_VERSION = '8.2';
 
     private readonly Php $php;
 
@@ -43,7 +44,7 @@ final class RefusalTests
         yield 'no memory for the cache' => fn() => $this->refuses($cramped, 'tusk\.cache_size');
         yield 'tusk.enable=0 is silent' => fn() => $this->staysOff($this->php->with('tusk.enable=0'), 0);
 
-        if ($this->php->version === self::XDEBUG_PHP_VERSION) {
+        if ($this->php->version === Builds::SYSTEM) {
             $xdebug = $this->php->with("zend_extension=$this->xdebug");
             foreach (['develop', 'coverage'] as $mode) {
                 $php = $xdebug->with("xdebug.mode=$mode");

@@ -4,18 +4,21 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Builds;
+
 /** One test of translations/*.txt: a function named `subject`, a call of it, and its IR. */
 final class TranslationCase
 {
     private const SECTION = '~^--- (\w+):? *(.*)\n~m';
+    private const OLDEST = Builds::NAMES[0];
 
-    /** @param array<string, string> $expected by PHP version, or under '' for all others */
+    /** @param array<string, string> $expected by the PHP version from which each holds, the oldest first */
     private function __construct(
         public readonly string $name,
         public readonly string $leastVersion,
         private readonly string $source,
         private readonly string $call,
-        public array $expected,
+        private array $expected,
     ) {
     }
 
@@ -29,10 +32,11 @@ final class TranslationCase
             foreach (array_chunk($parts, 3) as [$kind, $title, $body]) {
                 [$titles[$kind], $bodies[$kind]] = [$title, rtrim($body)];
                 if ($kind === 'ir') {
-                    $expected[$title] = rtrim($body);
+                    $expected[$title ?: $titles['php'] ?: self::OLDEST] = rtrim($body);
                 }
             }
-            $cases[] = new self($titles['test'], $titles['php'], $bodies['php'], $titles['call'], $expected);
+            $least = $titles['php'] ?: self::OLDEST;
+            $cases[] = new self($titles['test'], $least, $bodies['php'], $titles['call'], $expected);
         }
         return $cases;
     }
@@ -50,21 +54,35 @@ final class TranslationCase
 
     public function expectedOn(string $version): string
     {
-        return $this->expected[$version] ?? $this->expected[''] ?? '';
+        $applies = fn(string $since): bool => Builds::isAtLeast($version, $since);
+        $listings = array_filter($this->expected, $applies, ARRAY_FILTER_USE_KEY);
+        return (string) end($listings);
     }
 
-    /** @param array<string, string> $listings by PHP version, the oldest first */
+    /**
+     * Keeps the sections of versions that have not run, and drops each one that repeats the one before it.
+     *
+     * @param array<string, string> $listings by PHP version
+     */
     public function accept(array $listings): void
     {
-        $this->expected = ['' => reset($listings), ...array_diff($listings, [reset($listings)])];
+        $listings += $this->expected;
+        uksort($listings, version_compare(...));
+        $this->expected = [];
+        foreach ($listings as $version => $listing) {
+            if ($listing !== end($this->expected)) {
+                $this->expected[$version] = $listing;
+            }
+        }
     }
 
     private function text(): string
     {
-        $text = "--- test: $this->name\n" . rtrim("--- php $this->leastVersion") . "\n$this->source\n";
-        $text .= "--- call: $this->call\n";
+        $least = $this->leastVersion === self::OLDEST ? '' : " $this->leastVersion";
+        $text = "--- test: $this->name\n--- php$least\n$this->source\n--- call: $this->call\n";
         foreach ($this->expected as $version => $listing) {
-            $text .= rtrim("--- ir $version") . "\n$listing\n";
+            $since = $version === array_key_first($this->expected) ? '' : " $version";
+            $text .= "--- ir$since\n$listing\n";
         }
         return $text;
     }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Builds;
+
 /**
  * The optimised IR of small functions. Falling back to the engine's handler passes every comparison with the
  * interpreter, so only these show what is translated.
@@ -26,9 +28,13 @@ final class TranslationTests
     /** @return iterable<string, \Closure> */
     public function tests(Php $php): iterable
     {
+        // Its IR differs wherever it reaches the engine's globals, which is nearly everywhere.
+        if (Builds::isThreadSafe($php->version)) {
+            return;
+        }
         foreach ($this->cases as $path => $cases) {
             foreach ($cases as $case) {
-                if (version_compare($php->version, $case->leastVersion ?: '0', '>=')) {
+                if (Builds::isAtLeast($php->version, $case->leastVersion)) {
                     yield basename($path, '.txt') . ": $case->name" => fn() => $this->check($php, $case);
                 }
             }
@@ -39,7 +45,6 @@ final class TranslationTests
     public function finish(): void
     {
         foreach ($this->accepts ? $this->listings : [] as $case => $listings) {
-            ksort($listings);
             $case->accept($listings);
         }
         foreach ($this->accepts ? $this->cases : [] as $path => $cases) {

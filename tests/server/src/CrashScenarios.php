@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Builds;
 use Tusk\Process\Limits;
 use Tusk\Process\Process;
 
@@ -25,7 +26,7 @@ final class CrashScenarios implements Scenarios
     /** @return list<string> */
     private static function posix(Pool $pool): array
     {
-        return $pool->version === '8.2' ? ['extension=posix'] : [];
+        return Builds::extensionWithoutIni($pool->version, 'posix');
     }
 
     /** @param array<string, string> $pools */

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Builds;
+
 /** Limits, signals, and code that is not worth compiling. */
 final class LimitScenarios implements Scenarios
 {
@@ -34,7 +36,7 @@ final class LimitScenarios implements Scenarios
     private function interrupts(Pool $pool): void
     {
         $pool->site->addFixture('signals');
-        $output = $pool->runScript('main.php', $pool->version === '8.2' ? ['extension=posix'] : []);
+        $output = $pool->runScript('main.php', Builds::extensionWithoutIni($pool->version, 'posix'));
         Failure::unless(str_ends_with($output, ', 0 wrong, malformed: []'), $output);
         $pool->tusk?->expectCompiled('descend');
     }

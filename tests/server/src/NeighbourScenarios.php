@@ -4,10 +4,11 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Builds;
+
 /** Beside extensions and settings that need to see, or to protect, the interpreter's work. */
 final class NeighbourScenarios implements Scenarios
 {
-    private const XDEBUG_VERSION = '8.2';
     private const ROUNDS = 30;
 
     public function __construct(private readonly string $xdebug)
@@ -19,7 +20,7 @@ final class NeighbourScenarios implements Scenarios
         yield 'an observer sees every call' => $this->observer(...);
         yield 'opcache.protect_memory' => fn(Pool $pool)
             => $this->standsDown($pool, ['opcache.protect_memory=1'], 'index.php', 'sum', 'opcache.protect_memory');
-        if ($version !== self::XDEBUG_VERSION) {
+        if ($version !== Builds::SYSTEM) {
             return;
         }
         yield 'Xdebug covers every line' => fn(Pool $pool)

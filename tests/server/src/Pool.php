@@ -7,6 +7,7 @@ namespace Tusk\Tests\Server;
 use Tusk\FastCgi\Exchange;
 use Tusk\FastCgi\Request;
 use Tusk\FastCgi\Response;
+use Tusk\Paths\Builds;
 use Tusk\Process\Limits;
 use Tusk\Process\Process;
 
@@ -226,7 +227,7 @@ final class Pool
     private function options(array $settings): array
     {
         $all = [
-            ...(version_compare($this->version, '8.5', '<') ? ['zend_extension=opcache'] : []),
+            ...Builds::opcacheWithoutIni($this->version),
             ...self::SETTINGS,
             "error_log={$this->site->path('php.log')}",
             ...($this->tusk?->settings() ?? []),

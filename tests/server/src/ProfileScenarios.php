@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 use Tusk\Process\Process;
 
@@ -109,11 +110,19 @@ final class ProfileScenarios implements Scenarios
         $pool->tusk?->expectCompiled('total');
     }
 
+    /** The first release ran on 8.2 and 8.5, whose samples differ only in the version that they name. */
+    private static function sample(Pool $pool): string
+    {
+        $version = Builds::version($pool->version);
+        return $pool->site->read("version-1.php-$version.profile")
+            ?: str_replace('php 8.2', "php $version", $pool->site->read('version-1.php-8.2.profile'));
+    }
+
     /** The samples were saved by the first release, and every later one must be able to start from them. */
     private function versionOne(Pool $pool): void
     {
         $pool->site->addFixture('sample');
-        $sample = $pool->site->read("version-1.php-$pool->version.profile");
+        $sample = self::sample($pool);
         foreach ([$sample, "\u{feff}" . str_replace("\n", " \r\n\r\n", $sample)] as $text) {
             $pool->site->write('saved', $text);
             $pool->tusk?->forgetLog();
@@ -125,13 +134,13 @@ final class ProfileScenarios implements Scenarios
     private function unusable(Pool $pool): void
     {
         $pool->site->addFixture('sample');
-        $sample = $pool->site->read("version-1.php-$pool->version.profile");
+        $sample = self::sample($pool);
         $files = [
             'it is empty' => '',
             'it is truncated' => substr($sample, 0, intdiv(strlen($sample), 2)),
             'it is not a Tusk profile' => "\x7fELF\2\1\1\0\0\0",
             'it has format version 2' => str_replace('tusk-profile 1', 'tusk-profile 2', $sample),
-            'it was saved by PHP 7.4' => str_replace("php $pool->version", 'php 7.4', $sample),
+            'it was saved by PHP 7.4' => str_replace('php ' . Builds::version($pool->version), 'php 7.4', $sample),
             'it is damaged: on line' => preg_replace('/^op \d+/m', 'op -1', $sample),
             'it is larger than the limit' => $sample,
         ];
@@ -201,7 +210,7 @@ final class ProfileScenarios implements Scenarios
     {
         $this->saveShop($pool, 'shop');
         $pool->site->addFixture('sample');
-        $pool->site->copy("version-1.php-$pool->version.profile", 'sample');
+        $pool->site->write('sample', self::sample($pool));
         $pool->site->write('foreign', "tusk-profile 1 php 7.4\nend\n");
         $tusk = function (string $arguments, int $status, string $pattern) use ($pool): void {
             $command = [Paths::build() . '/tusk', 'profile', ...explode(' ', $arguments)];

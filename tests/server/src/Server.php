@@ -4,15 +4,16 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 use Tusk\Process\Limits;
 use Tusk\Process\Process;
 
-/** A master process and its workers: PHP-FPM where that version has it, and else php-cgi. */
+/** A master process and its workers: PHP-FPM for the system's PHP, and else php-cgi. */
 final class Server
 {
-    public const FPM_VERSION = '8.2';
-    private const FPM = '/usr/sbin/php-fpm8.2';
+    public const FPM_VERSION = Builds::SYSTEM;
+    private const FPM = '/usr/sbin/php-fpm' . Builds::SYSTEM;
 
     public readonly string $socket;
     private readonly bool $isFpm;

@@ -6,6 +6,7 @@ namespace Tusk\Tests\Tools;
 
 use Tusk\FastCgi\Client;
 use Tusk\FastCgi\Request;
+use Tusk\Paths\Builds;
 use Tusk\Process\Process;
 
 final class FastCgiTests
@@ -14,7 +15,7 @@ final class FastCgiTests
     public static function results(): iterable
     {
         $socket = sys_get_temp_dir() . '/tusk-tools-' . bin2hex(random_bytes(4));
-        $server = new Process(['php-cgi8.2', '-n', '-b', $socket]);
+        $server = new Process(['php-cgi' . Builds::SYSTEM, '-n', '-b', $socket]);
         $server->awaitListening("unix://$socket");
         $client = new Client($socket, headers: ['Accept-Language' => 'de']);
         $script = dirname(__DIR__) . '/fixtures/mirror.php';

@@ -3,7 +3,7 @@
 // DokuWiki on plain files, with access control and without its cache of rendered pages.
 return [
     'script' => 'doku.php',
-    'packages' => ['php-geshi', 'php-phpseclib', 'php8.2-mbstring', 'php8.2-xml'],
+    'packages' => ['php-geshi', 'php-phpseclib', 'php-mbstring', 'php-xml'],
     'extensions' => ['mbstring', 'xml'],
     // Each address, and a text that its page must contain.
     'requests' => [

@@ -3,7 +3,7 @@
 // Icinga Web with its documentation module, on Zend Framework 1 and SQLite. It monitors nothing.
 return [
     'script' => 'index.php',
-    'packages' => ['php8.2-sqlite3', 'php8.2-intl'],
+    'packages' => ['php-sqlite3', 'php-intl'],
     'extensions' => ['pdo_sqlite', 'mbstring', 'intl', 'dom'],
     // Each address, and a text that its page must contain.
     'requests' => [

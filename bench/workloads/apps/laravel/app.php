@@ -3,7 +3,7 @@
 // A small shop on the Laravel framework: routing, middleware, validation, Eloquent on SQLite, Blade.
 return [
     'script' => 'index.php',
-    'packages' => ['php-laravel-framework', 'php8.2-sqlite3'],
+    'packages' => ['php-laravel-framework', 'php-sqlite3'],
     'extensions' => ['pdo_sqlite', 'mbstring', 'openssl'],
     'passes' => 3,
     // Each address, and a text that its page must contain.

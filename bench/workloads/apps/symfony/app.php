@@ -4,7 +4,7 @@
 return [
     'script' => 'index.php',
     'packages' => [
-        'php-doctrine-orm', 'php8.2-sqlite3', 'php-league-commonmark',
+        'php-doctrine-orm', 'php-sqlite3', 'php-league-commonmark',
         'php-twig-extra-bundle', 'php-twig-markdown-extra', 'php-twig-string-extra',
         ...preg_replace('/^/', 'php-symfony-', [
             'framework-bundle', 'security-bundle', 'twig-bundle', 'doctrine-bridge', 'asset', 'expression-language', 'form',

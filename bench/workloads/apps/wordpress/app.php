@@ -3,7 +3,7 @@
 // WordPress with its block theme and no page or object cache, as an anonymous reader sees it.
 return [
     'script' => 'index.php',
-    'packages' => ['mariadb-server-core', 'mariadb-client-core', 'php8.2-mysql'],
+    'packages' => ['mariadb-server-core', 'mariadb-client-core', 'php-mysql'],
     'extensions' => ['mysqli'],
     'service' => 'database',
     'socket' => 'db.sock',
