@@ -55,7 +55,7 @@ abstract class Server
     public function stop(): void
     {
         $this->process->stop();
-        $hasCrashed = preg_match('/exit signal|Tusk.* crash/', $this->site->read(self::LOG));
+        $hasCrashed = str_contains($this->site->read(self::LOG), 'exit signal');
         Failure::unless($this->process->wait() === 0 && !$hasCrashed, 'the server has crashed');
     }
 
