@@ -49,7 +49,8 @@ class AllocationChecker {
       require(info.spilled && info.slot < f_.slotCount, value, "has no slot");
       return contents_[kRegisterCount + info.slot];
     }
-    require((setOf(reg) & info.registers()) != 0, value, "is in a register that cannot hold it");
+    require((setOf(reg) & f_.registersFor(info)) != 0, value,
+            "is in a register that cannot hold it");
     return contents_[reg];
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,12 +66,19 @@ struct MachineCode {
   uint32_t frameBytes = 0;          // Of native stack, below the return address.
 };
 
+// For code that several threads run. It is entered with the ThreadPointer in r15, and keeps that.
+struct ThreadModel {
+  // A Resolve's word lies imm bytes into a table, whose address is this far behind that pointer.
+  int32_t resolveTable;
+};
+
 struct CodegenOptions {
   bool verify = false;                                     // Checks the register allocation.
   std::function<void(std::string_view phase)> afterPhase;  // For timers. May be empty.
   bool baselineProcessor = false;  // Uses nothing past SSE2, whatever the processor has.
   // A release that needs no slow path takes it all the same, with null for its value.
   bool stressesReleases = false;
+  std::optional<ThreadModel> threads = {};
 };
 
 // Lowers, allocates registers and assembles. The result is of no use unless it fits the placement.

@@ -60,7 +60,7 @@ class LinearScan {
   };
 
   RegisterSet freeRegisters(Value value) const {
-    return f_.values[value].registers() & ~file_.occupied;
+    return f_.registersFor(f_.values[value]) & ~file_.occupied;
   }
   Time nextUseIn(Reg reg) const { return lifetimes_[file_.occupant[reg]].nextUse; }
 
@@ -117,7 +117,7 @@ class LinearScan {
   }
 
   RegisterSet makeRoom(Value value, RegisterSet locked) {
-    const Reg victim = leastUrgent(f_.values[value].registers() & ~locked);
+    const Reg victim = leastUrgent(f_.registersFor(f_.values[value]) & ~locked);
     evict(victim);
     return setOf(victim);
   }
@@ -195,7 +195,7 @@ class LinearScan {
                    RegisterSet locked, RegisterSet taken) {
     const Value value = result.value();
     const ValueInfo& info = f_.values[value];
-    Choice choice{info.registers() & (~file_.occupied | reusable) & ~taken};
+    Choice choice{f_.registersFor(info) & (~file_.occupied | reusable) & ~taken};
     if (choice.candidates == 0) choice.candidates = makeRoom(value, locked | taken);
 
     // x86 overwrites an operation's first input.
@@ -320,7 +320,7 @@ class LinearScan {
     ValueInfo& info = f_.values[value];
     Choice choice{freeRegisters(value)};
     if (choice.candidates == 0) {
-      const Reg victim = leastUrgent(info.registers() & ~paramRegisters_);
+      const Reg victim = leastUrgent(f_.registersFor(info) & ~paramRegisters_);
       if (victim != kNowhere && nextUseIn(victim) > param.nextUse) {
         release(victim);  // The edges store it.
         choice.candidates = setOf(victim);
@@ -365,7 +365,7 @@ class LinearScan {
   // of the values from outside, only as many get one as the loop can leave undisturbed.
   void enterLoop(std::span<const Operand> arguments) {
     const Loop& loop = f_.loops[block_->loop];
-    int room[2] = {std::popcount(kWordRegisters) - loop.pressure[0],
+    int room[2] = {std::popcount(f_.wordRegisters) - loop.pressure[0],
                    std::popcount(kDoubleRegisters) - loop.pressure[1]};
     invariants_.clear();
     for (const LiveValue& live : f_.liveIn(*block_)) {

@@ -84,6 +84,7 @@ struct Operand {
     Variable,  // `number` is a Value.
     Constant,  // `number` holds a word or a double's bits.
     Frame,     // The frame pointer plus `number`.
+    Thread,    // The thread pointer.
     Memory,    // At the instruction's base + index * scale + `number`.
   };
 
@@ -102,10 +103,13 @@ struct Operand {
     return {.kind = Kind::Frame, .reg = offset == 0 ? kFramePointer : kNowhere, .number = offset};
   }
 
+  static Operand thread() { return {.kind = Kind::Thread, .reg = kThreadPointer}; }
+
   bool isAbsent() const { return kind == Kind::Absent; }
   bool isVariable() const { return kind == Kind::Variable; }
   bool isConstant() const { return kind == Kind::Constant; }
   bool isFrame() const { return kind == Kind::Frame; }
+  bool isThread() const { return kind == Kind::Thread; }
   bool isMemory() const { return kind == Kind::Memory; }
   Value value() const { return static_cast<Value>(number); }
   bool dies() const { return nextUse == kDead; }
@@ -176,7 +180,7 @@ struct Move {
 
 // A word of a state: one of the instruction's observed operands, plus a constant.
 struct Term {
-  static constexpr int32_t kZero = -1, kFrame = -2;
+  static constexpr int32_t kZero = -1, kFrame = -2, kThread = -3;
 
   int32_t operand;
   int64_t addend;
@@ -230,8 +234,6 @@ struct ValueInfo {
   BlockIndex block = 0;
   Value passedTo = kNone;   // A block parameter that it becomes.
   RegisterSet crossed = 0;  // Clobbered on a hot path while it is live.
-
-  RegisterSet registers() const { return isDouble ? kDoubleRegisters : kWordRegisters; }
 };
 
 struct Function {
@@ -247,6 +249,11 @@ struct Function {
   std::vector<LiveValue> liveValues;
   std::vector<Move> moves;
   uint32_t slotCount = 0;
+  RegisterSet wordRegisters = kWordRegisters;  // Without those that are pinned.
+
+  RegisterSet registersFor(const ValueInfo& value) const {
+    return value.isDouble ? kDoubleRegisters : wordRegisters;
+  }
 
   std::span<Instruction> body(const Block& block) { return block.instructions.of(instructions); }
   Instruction& terminator(const Block& block) { return body(block).back(); }

@@ -5,12 +5,9 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
-#include <vector>
 
 namespace tusk::cache {
 namespace {
-
-std::vector<std::span<uint8_t>> spaces;
 
 int protectionOf(Access access) {
   if (access == Access::None) return PROT_NONE;
@@ -19,11 +16,6 @@ int protectionOf(Access access) {
 
 [[noreturn]] void fail(const char* what) {
   throw std::system_error{errno, std::generic_category(), what};
-}
-
-void protect(uint8_t* address, size_t size, int protection) {
-  const size_t skew = reinterpret_cast<uintptr_t>(address) % kPageSize;
-  if (mprotect(address - skew, size + skew, protection) != 0) fail("mprotect");
 }
 
 }  // namespace
@@ -39,12 +31,11 @@ AddressSpace::AddressSpace(const void* near, size_t size) {
   void* start = mmap(hint, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) fail("mmap");
   next_ = static_cast<uint8_t*>(start);
-  spaces.emplace_back(next_, size);
+  whole_ = {next_, size};
 }
 
-void AddressSpace::releaseAll() {
-  for (const std::span<uint8_t> space : spaces) munmap(space.data(), space.size());
-  spaces.clear();
+AddressSpace::~AddressSpace() {
+  if (!whole_.empty()) munmap(whole_.data(), whole_.size());
 }
 
 void AddressSpace::skipToHugePage() {
@@ -54,11 +45,15 @@ void AddressSpace::skipToHugePage() {
 
 std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, Access access) {
   size = roundUp(size, kPageSize);
-  const int flags = MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE |
-                    (sharing == Sharing::WithForks ? MAP_SHARED : MAP_PRIVATE);
-  if (mmap(next_, size, protectionOf(access), flags, -1, 0) == MAP_FAILED) fail("mmap");
+  if (!replacePages({next_, size}, sharing, access)) fail("mmap");
   next_ += size;
   return {next_ - size, size};
+}
+
+bool replacePages(std::span<uint8_t> memory, Sharing sharing, Access access) {
+  const int flags = MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE |
+                    (sharing == Sharing::WithForks ? MAP_SHARED : MAP_PRIVATE);
+  return mmap(memory.data(), memory.size(), protectionOf(access), flags, -1, 0) != MAP_FAILED;
 }
 
 bool allow(std::span<uint8_t> memory, Access access) {
@@ -66,26 +61,18 @@ bool allow(std::span<uint8_t> memory, Access access) {
 }
 
 void discard(std::span<uint8_t> memory, Sharing sharing, Access access) {
-  const bool isShared = sharing == Sharing::WithForks;
-  // The kernel refuses this for locked pages.
-  if (madvise(memory.data(), memory.size(), isShared ? MADV_REMOVE : MADV_DONTNEED) != 0) {
-    if (!isShared && allow(memory, Access::Writable)) access = Access::Writable;
-    if (access == Access::Writable) std::memset(memory.data(), 0, memory.size());
-  }
-  if (!isShared) allow(memory, Access::None);
+  if (sharing == Sharing::Private && replacePages(memory, sharing, Access::None)) return;
+  // The kernel refuses this for locked pages, and for private ones.
+  if (madvise(memory.data(), memory.size(), MADV_REMOVE) == 0) return;
+  if (access == Access::Writable ||
+      (sharing == Sharing::Private && allow(memory, Access::Writable)))
+    std::memset(memory.data(), 0, memory.size());
 }
 
 bool moveToHugePages(std::span<uint8_t> memory) {
   // MADV_COLLAPSE, of Linux 6.1, which glibc 2.36 has no name for.
   constexpr int kCollapse = 25;
   return madvise(memory.data(), memory.size(), kCollapse) == 0;
-}
-
-void writeCode(uint8_t* address, std::span<const uint8_t> code) {
-  if (code.empty()) return;
-  protect(address, code.size(), PROT_READ | PROT_WRITE);
-  std::memcpy(address, code.data(), code.size());
-  protect(address, code.size(), PROT_READ | PROT_EXEC);
 }
 
 }  // namespace tusk::cache

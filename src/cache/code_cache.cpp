@@ -5,7 +5,7 @@
 namespace tusk::cache {
 
 CodeCache::CodeCache(AddressSpace& space, const Shape& shape)
-    : room{space, shape.size, shape.sharing, Room::Contents::CodeAndData},
+    : room{space, shape.size, shape.sharing, Room::Contents::CodeAndData, shape.writing},
       hot{room, Access::Executable, Area::Growth::FromStart},
       cold{room, Access::Executable},
       data{room, Access::Writable},

@@ -16,6 +16,7 @@ class CodeCache {
     Sharing sharing;
     // Room for the records apart from `size`, or 0.
     size_t recordBytes = 0;
+    CodeWriting writing = CodeWriting::ByProtection;
   };
 
   static size_t addressesFor(const Shape& shape);

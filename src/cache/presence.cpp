@@ -1,48 +1,60 @@
 #include "cache/presence.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 #include <system_error>
 #include <utility>
 
 #include "files/descriptor.h"
 
 namespace tusk::cache {
-namespace {
-
-bool control(int descriptor, int command, flock& lock) {
-  return fcntl(descriptor, command, &lock) == 0;
-}
-
-flock wholeFile(short type) { return {type, SEEK_SET, 0, 0, 0}; }
-
-}  // namespace
-
 void Presence::open() {
   descriptor_ = files::moveOffStandardStreams(memfd_create("tusk-presence", MFD_CLOEXEC));
   if (descriptor_ < 0) throw std::system_error{errno, std::generic_category(), "memfd_create"};
+}
+
+void Presence::adopt(int descriptor, off_t byte) {
+  descriptor_ = descriptor;
+  byte_ = byte;
+  command_ = F_OFD_SETLK;
 }
 
 void Presence::close() {
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
 }
 
-bool Presence::enter() const {
-  flock lock = wholeFile(F_RDLCK);
-  return descriptor_ < 0 || control(descriptor_, F_SETLK, lock);
+bool Presence::setLock(short type) const {
+  flock lock{type, SEEK_SET, byte_, 1, 0};
+  return fcntl(descriptor_, command_, &lock) == 0;
 }
 
-void Presence::leave() const {
-  flock lock = wholeFile(F_UNLCK);
-  if (descriptor_ >= 0) control(descriptor_, F_SETLK, lock);
+bool Presence::enter() {
+  if (!isOpen()) return true;
+  const std::lock_guard guard{mutex_};
+  if (threads_ == 0 && !setLock(F_RDLCK)) return false;
+  ++threads_;
+  return true;
 }
 
-bool Presence::hasOthers() const {
-  flock lock = wholeFile(F_WRLCK);
-  return !control(descriptor_, F_GETLK, lock) || lock.l_type != F_UNLCK;
+void Presence::leave() {
+  if (!isOpen()) return;
+  const std::lock_guard guard{mutex_};
+  if (--threads_ == 0) setLock(F_UNLCK);
+}
+
+bool Presence::hasAnyone() {
+  const std::lock_guard guard{mutex_};
+  flock lock{F_WRLCK, SEEK_SET, byte_, 1, 0};
+  return threads_ > 0 || fcntl(descriptor_, F_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+void Presence::forgetThreads() {
+  // A thread that the child lacks may have held it.
+  std::construct_at(&mutex_);
+  threads_ = 0;
 }
 
 }  // namespace tusk::cache

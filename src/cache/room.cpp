@@ -18,10 +18,12 @@ size_t Room::addressesFor(size_t size, Sharing sharing, Contents contents) {
   return (hasTwo ? 2 : 1) * size + kHugePageSize;
 }
 
-Room::Room(AddressSpace& space, size_t size, Sharing sharing, Contents contents)
+Room::Room(AddressSpace& space, size_t size, Sharing sharing, Contents contents,
+           CodeWriting writing)
     : chunkBytes_{std::max(roundUp(size, kChunkLimit * kPageSize) / kChunkLimit, kSmallestChunk)},
       chunkCount_{size / chunkBytes_},
-      sharing_{sharing} {
+      sharing_{sharing},
+      writing_{writing} {
   const auto map = [&](Access access) { return space.map(this->size(), sharing, access).data(); };
   space.skipToHugePage();
   if (!isShared()) {
@@ -36,14 +38,38 @@ size_t Room::freeBytes() const {
   return chunkBytes_ * std::count(owners_.begin(), owners_.begin() + chunkCount_, nullptr);
 }
 
+void Room::writeCode(uint8_t* address, std::span<const uint8_t> code) {
+  if (isShared() || writing_ == CodeWriting::ByProtection)
+    return cache::writeCode(address, code, writing_);
+  while (!code.empty()) {
+    const size_t chunk = (address - code_) / chunkBytes_;
+    const size_t offset = (address - code_) % chunkBytes_;
+    if (const uint32_t forks = forkCount(); forks_[chunk] != forks) {
+      unshareCode({address - offset, chunkBytes_}, offset);
+      forks_[chunk] = forks;
+    }
+    const size_t bytes = std::min(code.size(), chunkBytes_ - offset);
+    cache::writeCode(address, code.first(bytes), writing_);
+    address += bytes;
+    code = code.subspan(bytes);
+  }
+}
+
+bool Room::open(size_t first, size_t count, Access access) {
+  if (isShared()) return true;
+  const std::span chunks{code_ + first * chunkBytes_, count * chunkBytes_};
+  if (access != Access::Executable || writing_ == CodeWriting::ByProtection)
+    return allow(chunks, access);
+  std::fill_n(&forks_[first], count, forkCount());
+  return replacePages(chunks, Sharing::WithForks, access);
+}
+
 bool Room::claimAt(const Area& area, size_t first, size_t count) {
   size_t claimed = 0;
   for (const Area* none = nullptr; claimed < count; ++claimed) {
     if (!owners_[first + claimed].compare_exchange_strong(none, &area)) break;
   }
-  if (claimed == count &&
-      (isShared() || allow({code_ + first * chunkBytes_, count * chunkBytes_}, area.access_)))
-    return true;
+  if (claimed == count && open(first, count, area.access_)) return true;
   while (claimed > 0) owners_[first + --claimed] = nullptr;
   return false;
 }
@@ -73,7 +99,8 @@ void Room::giveBack(const Area& area) {
 
 Area::Area(Room& room, Access access, Growth growth)
     : room_{room}, base_{room.startFor(access)}, access_{access}, growth_{growth} {
-  if (!reserve(1)) throw std::system_error{ENOMEM, std::generic_category(), "mprotect"};
+  errno = ENOMEM;
+  if (!reserve(1)) throw std::system_error{errno, std::generic_category(), "mprotect"};
   keep();
 }
 

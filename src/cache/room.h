@@ -4,7 +4,7 @@
 #include <atomic>
 #include <bitset>
 
-#include "cache/address_space.h"
+#include "cache/code_writing.h"
 
 // Memory that areas take in chunks as they grow, so that none runs out while there is room. All of
 // it works without a lock, in a signal handler, and if another process is killed halfway.
@@ -19,7 +19,11 @@ class Room {
   enum class Contents : uint8_t { CodeAndData, Data };
 
   static size_t addressesFor(size_t size, Sharing sharing, Contents contents);
-  Room(AddressSpace& space, size_t size, Sharing sharing, Contents contents);
+  Room(AddressSpace& space, size_t size, Sharing sharing, Contents contents,
+       CodeWriting writing = CodeWriting::ByProtection);
+
+  // Into what an executable area has just handed out. Throws std::system_error.
+  void writeCode(uint8_t* address, std::span<const uint8_t> code);
 
   size_t size() const { return chunkBytes_ * chunkCount_; }
   size_t chunkBytes() const { return chunkBytes_; }
@@ -34,6 +38,7 @@ class Room {
   // The offset of `count` chunks in a row, or size() if there are none.
   size_t claim(const Area& area, size_t count);
   bool claimAt(const Area& area, size_t first, size_t count);
+  bool open(size_t first, size_t count, Access access);
   void keepChunksOf(const Area& area);
   // All of the area's but those that are kept.
   void giveBack(const Area& area);
@@ -43,6 +48,11 @@ class Room {
   size_t chunkBytes_;
   size_t chunkCount_;
   Sharing sharing_;
+  CodeWriting writing_;
+  // A private room's code that is written by a second mapping lies in shared pages, which a fork
+  // does not copy. So each side copies a chunk before it next writes there. This is the last
+  // forkCount().
+  std::array<uint32_t, kChunkLimit> forks_{};
   std::array<std::atomic<const Area*>, kChunkLimit> owners_{};
   std::bitset<kChunkLimit> kept_;
 };

@@ -60,7 +60,7 @@ std::string findLackOfAddresses(const jit::Settings& settings) {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return {};
   const size_t forScripts = std::min<size_t>(PG(memory_limit), limit.rlim_cur / 2);
-  const size_t own = jit::addressesFor(settings) + sizeof(jit::Controls);
+  const size_t own = jit::addressesFor(settings);
   if (addressesInUse() + settings.opcacheSize + forScripts + kMargin + own <= limit.rlim_cur)
     return {};
   return fmt::format(

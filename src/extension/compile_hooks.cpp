@@ -1,5 +1,6 @@
 #include "extension/compile_hooks.h"
 
+#include <mutex>
 #include <utility>
 
 #include "extension/eval_reuse.h"
@@ -14,6 +15,8 @@ namespace {
 
 decltype(zend_compile_file) compileFile = nullptr;
 decltype(zend_compile_string) compileString = nullptr;
+std::mutex hooking;
+std::atomic<bool> isHooked = false;
 
 // Calls `visit` with each of the last `count` entries.
 template <typename T, typename Visit>
@@ -68,21 +71,24 @@ zend_op_array* compileAndAttach(Compile compile) {
   const uint32_t functions = zend_hash_num_elements(CG(function_table));
   const uint32_t classes = zend_hash_num_elements(CG(class_table));
   zend_op_array* script = compile();
-  const bool isFirst = !jit::standing.hasScript;
+  const bool isFirst = !jit::standing().hasScript;
   jit::noticeScript(script);
   if (isFirst) jit::announceNewCode();
   // Opcache takes the count away from what it stores.
   if (script != nullptr && script->refcount != nullptr) attachScript(*script, functions, classes);
-  if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::instance.shared->keys.words);
+  if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::server.shared->keys.words);
   return script;
 }
 
 }  // namespace
 
-void forgetCompilerHooks() { compileFile = nullptr; }
+void forgetCompilerHooks() { isHooked = false; }
 
 void hookCompiler() {
-  if (compileFile != nullptr) return;
+  if (isHooked) return;
+  // The other threads wait here, before they compile anything.
+  const std::lock_guard guard{hooking};
+  if (isHooked) return;
   compileFile = std::exchange(zend_compile_file, [](zend_file_handle* file, int type) {
     return compileAndAttach([&] { return compileFile(file, type); });
   });
@@ -91,11 +97,12 @@ void hookCompiler() {
     return compileAndAttach([&] {
       const uint32_t declared = countDeclarations();
       zend_op_array* script = compileString(source, name, position);
-      if (script != nullptr && countDeclarations() == declared && jit::standing.runsCompiledCode)
+      if (script != nullptr && countDeclarations() == declared && jit::standing().runsCompiledCode)
         shareEval(*script);
       return script;
     });
   });
+  isHooked = true;
 }
 
 }  // namespace tusk::extension

@@ -1,18 +1,14 @@
 #include "extension/eval_reuse.h"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
+#include "extension/thread.h"
 #include "jit/attach.h"
 #include "zend/equality.h"
 
 namespace tusk::extension {
 namespace {
-
-std::array<zend_op_array*, 16> kept;
-size_t keptCount = 0;
-bool isEnding = false;
 
 std::span<zend_op_array*> nestedIn(const zend_op_array& code) {
   return {code.dynamic_func_defs, code.num_dynamic_func_defs};
@@ -47,6 +43,7 @@ void release(zend_op_array*& script) {
 }  // namespace
 
 void shareEval(zend_op_array& script) {
+  auto& [kept, keptCount, isEnding] = thisThread->evals;
   if (script.num_dynamic_func_defs == 0 || script.static_variables != nullptr || isEnding ||
       !canRunAgain(script))
     return;
@@ -66,14 +63,11 @@ void shareEval(zend_op_array& script) {
   ++*script.refcount;
 }
 
-void startSharingEvals() {
-  kept = {};
-  isEnding = false;
-}
+void startSharingEvals() { thisThread->evals = {}; }
 
 void stopSharingEvals() {
-  isEnding = true;
-  for (zend_op_array*& entry : kept) release(entry);
+  thisThread->evals.isEnding = true;
+  for (zend_op_array*& entry : thisThread->evals.scripts) release(entry);
 }
 
 }  // namespace tusk::extension

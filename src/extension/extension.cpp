@@ -10,24 +10,60 @@
 #include "extension/ini.h"
 #include "extension/pool.h"
 #include "extension/status.h"
+#include "extension/thread.h"
 #include "files/write.h"
 #include "jit/attach.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
+#include "jit/opcache_hold.h"
 #include "zend/lifetime.h"
 
 extern "C" {
 #include <ext/standard/info.h>
 }
 
-#ifdef ZTS
-#error "Tusk supports only non-thread-safe (NTS) builds of PHP"
-#endif
-
 namespace tusk::extension {
 namespace {
 
 zend_result (*earlierPostStartup)() = nullptr;
+
+// The engine has one of these for each thread, and ends it with the thread or with PHP.
+struct zend_tusk_globals {
+  ThreadStorage* storage;
+};
+ZEND_DECLARE_MODULE_GLOBALS(tusk)
+
+PHP_GINIT_FUNCTION(tusk) {
+  zend::findThreadsGlobals();
+  tusk_globals->storage = nullptr;
+}
+
+PHP_GSHUTDOWN_FUNCTION(tusk) { delete std::exchange(tusk_globals->storage, nullptr); }
+
+// Before anything else on a thread. It may have had another state, if PHP has started again.
+void enterThread() {
+  zend::findThreadsGlobals();
+  ThreadStorage*& storage = ZEND_MODULE_GLOBALS_ACCESSOR(tusk, storage);
+  if (storage == nullptr) storage = new ThreadStorage;
+  storage->makeCurrent();
+}
+
+std::string describe(const std::system_error& error) {
+  if (error.code().value() == EACCES || error.code().value() == EPERM) {
+    return fmt::format("the system forbids executable memory ({}); allow it for PHP", error.what());
+  }
+  return fmt::format("there is no memory for the code cache ({}); lower tusk.cache_size",
+                     error.what());
+}
+
+void startFurtherThread() {
+  try {
+    jit::startThread();
+  } catch (const std::system_error& error) {
+    if (std::exchange(thisThread->reasonForNotStarting, describe(error)).empty())
+      php_log_err(("Tusk is off in a thread: " + thisThread->reasonForNotStarting).c_str());
+  }
+}
 
 // Returns why it could not.
 std::string startJit() {
@@ -42,8 +78,7 @@ std::string startJit() {
     jit::start(settings);
   } catch (const std::system_error& error) {
     jit::stop();
-    return fmt::format("there is no memory for the code cache ({}); lower tusk.cache_size",
-                       error.what());
+    return describe(error);
   }
   if (!jit::openLog())
     warnAtStartup(fmt::format("Tusk cannot write tusk.log={}: {}", settings.log, strerror(errno)));
@@ -61,12 +96,12 @@ zend_result postStartup() {
   } catch (const std::invalid_argument& error) {
     reasonForNotStarting = error.what();
   }
-  if (isWanted && !jit::instance.enabled) warnAtStartup("Tusk is off: " + reasonForNotStarting);
+  if (isWanted && !jit::server.enabled) warnAtStartup("Tusk is off: " + reasonForNotStarting);
   return earlierPostStartup != nullptr ? earlierPostStartup() : SUCCESS;
 }
 
 // Preloading runs a request of its own, before the others have hooked the compiler.
-bool isOrdinaryRequest() { return jit::instance.enabled && !php_during_module_startup(); }
+bool isOrdinaryRequest() { return jit::server.enabled && !php_during_module_startup(); }
 
 zend_result startRequest(int, int) {
   if (isOrdinaryRequest()) beginRequestInPool();
@@ -87,21 +122,22 @@ zend_result startModule(int type, int number) {
 }
 
 zend_result stopModule(int type, int number) {
+  jit::stopHoldingOpcache();
   zend_unregister_ini_entries_ex(number, type);
   return SUCCESS;
 }
 
 // The request's classes and functions are still there.
 zend_result stopRequest(int, int) {
-  if (jit::instance.enabled) jit::finishRequestWork();
-  const std::string& path = jit::instance.settings.inspectFile;
-  if (isOrdinaryRequest() && !path.empty()) writeInspectFile(path);
+  if (jit::server.enabled) jit::finishRequestWork();
+  const std::string& path = jit::server.settings.inspectFile;
+  if (isOrdinaryRequest() && jit::isReady() && !path.empty()) writeInspectFile(path);
   stopSharingEvals();
   return SUCCESS;
 }
 
 zend_result afterRequest() {
-  if (jit::instance.enabled) jit::endRequest();
+  if (jit::server.enabled) jit::endRequest();
   return SUCCESS;
 }
 
@@ -124,12 +160,16 @@ zend_module_entry module = {STANDARD_MODULE_HEADER,
                             stopRequest,
                             printInfo,
                             TUSK_VERSION,
-                            NO_MODULE_GLOBALS,
+                            PHP_MODULE_GLOBALS(tusk),
+                            PHP_GINIT(tusk),
+                            PHP_GSHUTDOWN(tusk),
                             afterRequest,
                             STANDARD_MODULE_PROPERTIES_EX};
 
 int startup(zend_extension*) {
+  zend::findThreadsGlobals();
   if (zend_startup_module(&module) != SUCCESS) return FAILURE;
+  enterThread();
   profile::recordSlot = zend_get_resource_handle("Tusk");
   earlierPostStartup = std::exchange(zend_post_startup_cb, postStartup);
   return SUCCESS;
@@ -143,17 +183,19 @@ void shutdown(zend_extension*) {
 }
 
 void activate() {
+  enterThread();
   if (!isOrdinaryRequest()) return;
+  if (!jit::isReady()) startFurtherThread();
   hookCompiler();
   startSharingEvals();
 }
 
 void destroyOpArray(zend_op_array* code) {
-  if (jit::instance.enabled) jit::detach(*code);
+  if (jit::isReady()) jit::detach(*code);
 }
 
 size_t persist(zend_op_array* code, void*) {
-  if (jit::instance.enabled) jit::attachCached(*code);
+  if (jit::server.enabled) jit::attachCached(*code);
   return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "extension/ini.h"
 #include "extension/metrics.h"
 #include "extension/status.h"
+#include "extension/thread.h"
 #include "insight/dumping.h"
 #include "jit/function_pattern.h"
 #include "jit/jump_start.h"
@@ -19,9 +20,6 @@ extern "C" {
 
 namespace tusk::extension {
 namespace {
-
-// Static, because memory_limit would skip a local's destructor.
-std::string scratchText;
 
 decltype(zend_ini_entry::on_modify) earlierOnDisable = nullptr;
 
@@ -43,14 +41,14 @@ bool warnsIfRestricted() {
 
 bool warnsIfUnableToSwitch() {
   if (warnsIfRestricted()) return true;
-  if (!jit::instance.enabled)
-    php_error_docref(nullptr, E_WARNING, "Tusk is off, as %s", reasonForNotStarting.c_str());
-  return !jit::instance.enabled;
+  if (!jit::isReady())
+    php_error_docref(nullptr, E_WARNING, "Tusk is off, as %s", reasonForBeingOff().data());
+  return !jit::isReady();
 }
 
 void returnScratchText(zval* return_value) {
-  RETVAL_STRINGL(scratchText.data(), scratchText.size());
-  std::string{}.swap(scratchText);
+  RETVAL_STRINGL(thisThread->scratchText.data(), thisThread->scratchText.size());
+  std::string{}.swap(thisThread->scratchText);
 }
 
 ZEND_FUNCTION(status) {
@@ -64,7 +62,7 @@ ZEND_FUNCTION(metrics) {
   if (warnsIfRestricted()) RETURN_FALSE;
   zval status;
   describeStatus(status);
-  scratchText = metricsOf(status);
+  thisThread->scratchText = metricsOf(status);
   zval_ptr_dtor(&status);
   returnScratchText(return_value);
 }
@@ -72,7 +70,7 @@ ZEND_FUNCTION(metrics) {
 ZEND_FUNCTION(dump) {
   ZEND_PARSE_PARAMETERS_NONE();
   if (warnsIfRestricted()) RETURN_FALSE;
-  scratchText = dumpAsJson();
+  thisThread->scratchText = dumpAsJson();
   returnScratchText(return_value);
 }
 
@@ -80,7 +78,7 @@ ZEND_FUNCTION(save_profile) {
   char* path = nullptr;
   size_t length = 0;
   if (zend_parse_parameters(ZEND_NUM_ARGS(), "p", &path, &length) != SUCCESS) RETURN_THROWS();
-  std::string& refusal = scratchText;
+  std::string& refusal = thisThread->scratchText;
   if (isRestricted()) {
     refusal = "opcache.restrict_api does not allow it";
   } else if (!reasonForBeingOff().empty()) {
@@ -89,7 +87,7 @@ ZEND_FUNCTION(save_profile) {
     refusal = "open_basedir does not allow it";
   } else {
     try {
-      jit::saveProfile(path);
+      jit::saveProfile(zend::absolutePath(path));
       RETURN_NULL();
     } catch (const std::runtime_error& error) {
       refusal = error.what();
@@ -101,7 +99,7 @@ ZEND_FUNCTION(save_profile) {
 
 bool switchTo(bool isOn) {
   if (warnsIfUnableToSwitch()) return false;
-  jit::instance.controls->isDisabled = !isOn;
+  jit::server.controls->isDisabled = !isOn;
   jit::reconsiderStanding();
   return true;
 }
@@ -127,7 +125,7 @@ std::string addExclusions(std::span<const zval> lists) {
       return "cannot read \"" + item + "\": " + jit::FunctionPattern::kAdvice;
   }
   const bool fits = std::ranges::all_of(items, jit::addExclusion);
-  for (jit::Store* store : {jit::instance.uncached, jit::instance.shared}) {
+  for (jit::Store* store : {jit::thisThread->uncached, jit::server.shared}) {
     if (store->cache->isShared() && !jit::hasJoined()) continue;
     jit::applyExclusions(*store, jit::Lease{store->cache->lease});
   }
@@ -146,9 +144,10 @@ ZEND_FUNCTION(exclude) {
     RETURN_THROWS();
   }
   if (warnsIfUnableToSwitch()) RETURN_FALSE;
-  scratchText = addExclusions({arguments, static_cast<size_t>(count)});
-  RETVAL_BOOL(scratchText.empty());
-  if (!scratchText.empty()) php_error_docref(nullptr, E_WARNING, "%s", scratchText.c_str());
+  thisThread->scratchText = addExclusions({arguments, static_cast<size_t>(count)});
+  RETVAL_BOOL(thisThread->scratchText.empty());
+  if (!thisThread->scratchText.empty())
+    php_error_docref(nullptr, E_WARNING, "%s", thisThread->scratchText.c_str());
 }
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_MASK_EX(kStatusSignature, 0, 0, MAY_BE_ARRAY | MAY_BE_FALSE)

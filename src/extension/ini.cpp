@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <mutex>
 #include <set>
 
 #include "jit/function_pattern.h"
@@ -100,12 +101,13 @@ std::vector<std::string> readPatterns(std::string_view name) {
 
 // All pools share what Tusk has compiled, so they cannot have settings of their own.
 ZEND_INI_MH(keepServersValue) {
-  static std::set<std::string_view> mentioned;
+  static std::mutex mutex;
+  static std::set<std::string> mentioned;
   if (stage == ZEND_INI_STAGE_STARTUP || stage == ZEND_INI_STAGE_DEACTIVATE ||
       (new_value != nullptr && entry->value != nullptr &&
        zend_string_equals(new_value, entry->value)))
     return SUCCESS;
-  if (mentioned.insert(zend::view(entry->name)).second) {
+  if (const std::lock_guard guard{mutex}; mentioned.emplace(zend::view(entry->name)).second) {
     php_log_err(fmt::format("Tusk ignores {} for one pool or directory; set it in php.ini",
                             zend::view(entry->name))
                     .c_str());

@@ -78,7 +78,7 @@ std::string metricsOf(const zval& status) {
   text += single("saved_profile_ignored", "Whether tusk.profile could not be used.",
                  Z_TYPE(find(status, "saved_profile.error")) == IS_NULL ? "0" : "1");
   // The status has these two for one process, and each scrape may reach another.
-  const jit::Store* shared = jit::instance.shared;
+  const jit::Store* shared = jit::server.shared;
   text += single("entries_total", "Entries into compiled code, in requests that have ended.",
                  std::to_string(shared != nullptr ? shared->totals.entries.load() : 0));
   text += single("exits_total", "Early exits from compiled code, in requests that have ended.",

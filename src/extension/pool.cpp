@@ -2,6 +2,7 @@
 
 #include "extension/compatibility.h"
 #include "extension/ini.h"
+#include "extension/thread.h"
 #include "runtime/bindings.h"
 #include "zend/builtins.h"
 #include "zend/lifetime.h"
@@ -10,28 +11,25 @@
 namespace tusk::extension {
 namespace {
 
-constexpr const char* kWatchedSettings[] = {"tusk.enable", "opcache.file_cache", "opcache.enable",
-                                            "opcache.protect_memory", "disable_classes"};
-
-// All that the verdict depends on, in a form that is quick to compare in each request.
-struct Circumstances {
-  bool operator==(const Circumstances&) const = default;
-
-  uint32_t functions = 0;
-  uint32_t modules = 0;
-  std::array<zend_ulong, std::size(kWatchedSettings)> settings{};
-};
-
-std::array<const zend_ini_entry*, std::size(kWatchedSettings)> entries;
-Circumstances judged;
-jit::PoolVerdict verdict;
+Circumstances atStart;
 zif_handler loadExtension = nullptr;
 
-Circumstances circumstances() {
+// Threads share the text, so its hash is not cached there.
+zend_ulong hashOf(const zend_string& text) {
+  return text.h != 0 ? text.h : zend_hash_func(text.val, text.len);
+}
+
+auto findEntries() {
+  std::array<const zend_ini_entry*, std::size(kPoolSettings)> entries{};
+  std::ranges::transform(kPoolSettings, entries.begin(), iniEntry);
+  return entries;
+}
+
+Circumstances circumstancesOf(std::span<const zend_ini_entry* const> entries) {
   Circumstances now{zend_hash_num_elements(CG(function_table)),
                     zend_hash_num_elements(&module_registry)};
   std::ranges::transform(entries, now.settings.begin(), [](const zend_ini_entry* entry) {
-    return entry != nullptr && entry->value != nullptr ? zend_string_hash_val(entry->value) : 0;
+    return entry != nullptr && entry->value != nullptr ? hashOf(*entry->value) : 0;
   });
   return now;
 }
@@ -69,6 +67,7 @@ jit::PoolVerdict judge() {
 
 // Logs a cause that nobody has asked for.
 void judgeAgain() {
+  jit::PoolVerdict& verdict = thisThread->verdict;
   const std::string earlier = std::move(verdict.reason);
   verdict = judge();
   if (!verdict.mayJoin && verdict.reason != earlier)
@@ -77,19 +76,17 @@ void judgeAgain() {
 
 void ZEND_FASTCALL loadExtensionAndJudge(INTERNAL_FUNCTION_PARAMETERS) {
   loadExtension(INTERNAL_FUNCTION_PARAM_PASSTHRU);
-  if (jit::standing.pool == nullptr) return;
+  if (jit::standing().pool == nullptr) return;
   judgeAgain();
-  judged = {};
+  thisThread->judged = {};
   jit::reconsiderStanding();
-  if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::instance.shared->keys.words);
+  if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::server.shared->keys.words);
 }
 
 }  // namespace
 
 void watchPool() {
-  std::ranges::transform(kWatchedSettings, entries.begin(), iniEntry);
-  judged = circumstances();
-  verdict = {};
+  atStart = circumstancesOf(findEntries());
   auto* dl =
       static_cast<zend_function*>(zend_hash_str_find_ptr(CG(function_table), ZEND_STRL("dl")));
   if (dl != nullptr)
@@ -97,9 +94,17 @@ void watchPool() {
 }
 
 void beginRequestInPool() {
-  if (jit::standing.pool != nullptr) return;
-  if (const Circumstances now = circumstances(); std::exchange(judged, now) != now) judgeAgain();
-  jit::beginRequest(verdict);
+  if (!jit::isReady() || jit::standing().pool != nullptr) return;
+  Thread& thread = *thisThread;
+  // Each thread gets a copy of the entries, even the first, once PHP has started.
+  if (!thread.entries) {
+    thread.entries = findEntries();
+    thread.judged = atStart;
+  }
+  if (const Circumstances now = circumstancesOf(*thread.entries);
+      std::exchange(thread.judged, now) != now)
+    judgeAgain();
+  jit::beginRequest(thread.verdict);
 }
 
 }  // namespace tusk::extension

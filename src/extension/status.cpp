@@ -2,11 +2,13 @@
 
 #include <numeric>
 
+#include "extension/thread.h"
 #include "insight/compilation.h"
 #include "jit/crash_guard.h"
 #include "jit/jump_start.h"
 #include "jit/limits.h"
 #include "jit/log.h"
+#include "jit/opcache_hold.h"
 #include "jit/retranslate_all.h"
 #include "jit/selection.h"
 #include "jit/standing.h"
@@ -14,12 +16,12 @@
 namespace tusk::extension {
 namespace {
 
-// Adds up a figure of the shared cache and the same one of this process's own.
+// Adds up a figure of the shared cache and the same one of this thread's own.
 template <typename Get>
 zend_long total(Get get) {
-  if (jit::instance.shared == nullptr) return 0;
-  return static_cast<zend_long>(get(*jit::instance.shared)) +
-         static_cast<zend_long>(get(*jit::instance.uncached));
+  if (!jit::isReady()) return 0;
+  return static_cast<zend_long>(get(*jit::server.shared)) +
+         static_cast<zend_long>(get(*jit::thisThread->uncached));
 }
 
 zval* addArray(zval* parent, const char* key) {
@@ -28,9 +30,10 @@ zval* addArray(zval* parent, const char* key) {
   return zend_hash_str_update(Z_ARR_P(parent), key, std::strlen(key), &array);
 }
 
-void addOplineCounts(zval* stats, const char* key, std::span<const uint64_t, 256> counts) {
-  add_assoc_long(addArray(stats, key), "all",
-                 static_cast<zend_long>(std::reduce(counts.begin(), counts.end())));
+void addOplineCounts(zval* stats, const char* key, translate::OplineCounts::ByOpcode counts) {
+  add_assoc_long(
+      addArray(stats, key), "all",
+      static_cast<zend_long>(std::accumulate(counts.begin(), counts.end(), uint64_t{0})));
   zval* byOpcode = zend_hash_str_find(Z_ARR_P(stats), key, std::strlen(key));
   for (int opcode = 0; opcode <= ZEND_VM_LAST_OPCODE; ++opcode) {
     if (counts[opcode] != 0)
@@ -40,11 +43,11 @@ void addOplineCounts(zval* stats, const char* key, std::span<const uint64_t, 256
 }
 
 void addStats(zval* status) {
-  const jit::Counters& counters = jit::instance.counters;
+  const jit::Counters& counters = jit::thisThread->counters;
   zval* stats = addArray(status, "stats");
-  addOplineCounts(stats, "native", counters.oplines.native);
-  addOplineCounts(stats, "interpret_one", counters.oplines.interpreted);
-  addOplineCounts(stats, "interpreter", counters.oplines.interpreter);
+  addOplineCounts(stats, "native", jit::server.oplines.native);
+  addOplineCounts(stats, "interpret_one", jit::server.oplines.interpreted);
+  addOplineCounts(stats, "interpreter", jit::server.oplines.interpreter);
   zval* exits = addArray(stats, "exits");
   for (int reason = 0; reason < runtime::kExitReasonCount; ++reason) {
     add_assoc_long(exits, runtime::nameOf(static_cast<runtime::ExitReason>(reason)),
@@ -53,7 +56,7 @@ void addStats(zval* status) {
 }
 
 void addSavedProfile(zval* status) {
-  const jit::LoadedProfileStatus& loaded = jit::loadedProfileStatus();
+  const jit::LoadedProfileStatus& loaded = jit::server.loadedStatus;
   zval* saved = addArray(status, "saved_profile");
   add_assoc_long(saved, "functions", static_cast<zend_long>(loaded.functions));
   add_assoc_long(saved, "used",
@@ -83,7 +86,7 @@ void addLimits(zval* status) {
 void addMatches(zval* status) {
   addArray(status, "exclude");
   addArray(status, "only");
-  if (!jit::instance.enabled) return;
+  if (!jit::isReady()) return;
   for (const jit::MatchCount& count : jit::countMatches()) {
     const char* list = count.isOnly ? "only" : "exclude";
     add_assoc_long(zend_hash_str_find(Z_ARR_P(status), list, std::strlen(list)), count.item.c_str(),
@@ -92,9 +95,9 @@ void addMatches(zval* status) {
 }
 
 void addCrashes(zval* status) {
-  const bool hasStarted = jit::instance.enabled;
+  const bool hasStarted = jit::server.enabled;
   add_assoc_long(status, "crash_count",
-                 hasStarted ? static_cast<zend_long>(jit::instance.controls->crashes) : 0);
+                 hasStarted ? static_cast<zend_long>(jit::server.controls->crashes) : 0);
   zval* crashes = addArray(status, "crashes");
   if (!hasStarted) return;
   for (const jit::AddedExclusion* crash : jit::visibleCrashes()) {
@@ -111,10 +114,13 @@ void addCrashes(zval* status) {
 }  // namespace
 
 std::string_view reasonForBeingOff() {
-  if (!jit::instance.enabled) return reasonForNotStarting;
-  const jit::PoolVerdict* pool = jit::standing.pool;
+  if (!jit::server.enabled) return reasonForNotStarting;
+  if (!jit::isReady()) return thisThread->reasonForNotStarting;
+  if (jit::standing().standsAside && jit::mayLoseOpcache())
+    return "threads cannot keep opcache from restarting without /proc; mount it";
+  const jit::PoolVerdict* pool = jit::standing().pool;
   if (pool != nullptr && !pool->reason.empty()) return pool->reason;
-  return jit::instance.controls->isDisabled ? "it has been disabled; call Tusk\\enable()" : "";
+  return jit::server.controls->isDisabled ? "it has been disabled; call Tusk\\enable()" : "";
 }
 
 void describeStatus(zval& into) {
@@ -138,7 +144,7 @@ void describeStatus(zval& into) {
                  total([](Store& store) { return store.cache->codeBytes(); }));
   add_assoc_long(status, "metadata_bytes",
                  total([](Store& store) { return store.cache->metadataBytes(); }));
-  add_assoc_long(status, "cache_size", static_cast<zend_long>(jit::instance.settings.cacheSize));
+  add_assoc_long(status, "cache_size", static_cast<zend_long>(jit::server.settings.cacheSize));
   addLimits(status);
   add_assoc_long(status, "restarts",
                  total([](Store& store) { return store.totals.restarts.load(); }));
@@ -151,12 +157,12 @@ void describeStatus(zval& into) {
   for (const auto& [name, nanoseconds] : insight::phaseTotals())
     add_assoc_double_ex(phases, name.data(), name.size(), 1e-9 * static_cast<double>(nanoseconds));
   add_assoc_long(status, "entries", static_cast<zend_long>(jit::entryCount()));
-  add_assoc_long(status, "exits", static_cast<zend_long>(jit::instance.counters.exits));
+  add_assoc_long(status, "exits", static_cast<zend_long>(jit::thisThread->counters.exits));
   addRetranslation(status);
   addSavedProfile(status);
   addMatches(status);
   addCrashes(status);
-  if (jit::instance.settings.stats) addStats(status);
+  if (jit::server.settings.stats) addStats(status);
 }
 
 }  // namespace tusk::extension

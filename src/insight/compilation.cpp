@@ -107,12 +107,14 @@ Compilation::Compilation(const translate::Job& job)
 
 void Compilation::finished(std::string_view phase) {
   const auto started = std::exchange(last_, std::chrono::steady_clock::now());
-  PhaseTotal* total = std::ranges::find_if(database_.phases, [&](const PhaseTotal& known) {
-    return known.name == phase || known.name.empty();
-  });
-  if (total == std::end(database_.phases)) return;
-  const auto index = static_cast<size_t>(total - database_.phases);
-  *total = {phase, total->nanoseconds + (last_ - started).count()};
+  const std::span known{database_.phases, database_.phaseCount.get()};
+  const size_t index = std::ranges::find(known, phase, &PhaseTotal::name) - known.begin();
+  if (index == kPhaseLimit) return;
+  if (index == known.size()) {
+    database_.phases[index].name = phase;
+    ++database_.phaseCount;
+  }
+  database_.phases[index].nanoseconds += (last_ - started).count();
   nanoseconds_[index] += (last_ - started).count();
 }
 
@@ -172,10 +174,9 @@ Details Compilation::detailsOf(FunctionTable& functions, const translate::Report
 
 std::vector<PhaseTotal> phaseTotals() {
   std::vector<PhaseTotal> totals;
-  for (const Database* database : databases) {
+  for (const Database* database : databases()) {
     if (database == nullptr) continue;
-    for (const PhaseTotal& phase : database->phases) {
-      if (phase.name.empty()) break;
+    for (const PhaseTotal& phase : std::span{database->phases, database->phaseCount.get()}) {
       const auto known = std::ranges::find(totals, phase.name, &PhaseTotal::name);
       known == totals.end() ? totals.push_back(phase)
                             : void(known->nanoseconds += phase.nanoseconds);

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "backend/codegen.h"
-#include "insight/database.h"
+#include "insight/thread.h"
 #include "translate/translate.h"
 
 namespace tusk::insight {
@@ -19,9 +19,6 @@ class Compilation {
   // False if the cache is full.
   bool record(const translate::Report& report, const ir::Unit& unit,
               const backend::MachineCode& code, const backend::Placement& placement);
-
-  // The function that this process is compiling, for the sampler and the crash guard.
-  static inline const FunctionRecord* volatile current = nullptr;
 
  private:
   class FunctionTable;

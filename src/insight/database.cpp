@@ -93,17 +93,18 @@ void Database::forget() {
   if (isInspecting() && !cache.isShared()) notes_->clear();
 }
 
-void createDatabase(cache::CodeCache& cache, bool inspect) {
+Database* createDatabase(cache::CodeCache& cache, bool inspect,
+                         std::vector<cache::AddressSpace>& spaces) {
   cache::Area* notes = nullptr;
   if (inspect) {
     const auto sharing = cache.isShared() ? cache::Sharing::WithForks : cache::Sharing::Private;
-    cache::AddressSpace space{
+    cache::AddressSpace& space = spaces.emplace_back(
         nullptr, cache::roundUp(sizeof(Notes), cache::kPageSize) +
-                     cache::Room::addressesFor(kNoteBytes, sharing, cache::Room::Contents::Data)};
+                     cache::Room::addressesFor(kNoteBytes, sharing, cache::Room::Contents::Data));
     void* memory = space.map(sizeof(Notes), sharing, cache::Access::Writable).data();
     notes = &(new (memory) Notes{space, sharing})->area;
   }
-  databases[cache.isShared() ? 0 : 1] = new (cache.allocate<Database>()) Database{cache, notes};
+  return new (cache.allocate<Database>()) Database{cache, notes};
 }
 
 }  // namespace tusk::insight

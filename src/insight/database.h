@@ -110,13 +110,13 @@ struct Event {
 
   const Event* next;
   Key key;
-  mutable uint64_t count;  // Workers add without a lock, and may lose a few.
+  mutable cache::Racy<uint64_t> count;
   uint32_t serial;
 };
 
 struct PhaseTotal {
   std::string_view name;
-  uint64_t nanoseconds;
+  cache::Racy<uint64_t> nanoseconds;
 };
 
 class Database {
@@ -146,6 +146,7 @@ class Database {
   std::atomic<const Translation*> newest = nullptr;
   std::atomic<uint32_t> epoch = 0;  // How often it has forgotten.
   PhaseTotal phases[kPhaseLimit] = {};
+  cache::Published<size_t> phaseCount;
 
  private:
   using Bucket = std::atomic<const Event*>;
@@ -158,16 +159,8 @@ class Database {
   std::atomic<uint32_t> eventCount_ = 0;
 };
 
-// The shared cache's database, then the private one's; null while Tusk is off.
-inline Database* databases[2];
-
-inline Database& databaseOf(const cache::CodeCache& cache) {
-  return *databases[cache.isShared() ? 0 : 1];
-}
-
-inline bool isInspecting() { return databases[0] != nullptr && databases[0]->isInspecting(); }
-
-// Runs before any worker is forked. The caller makes the cache keep what this allocates.
-void createDatabase(cache::CodeCache& cache, bool inspect);
+// The caller makes the cache keep what this allocates. With `inspect`, it adds a space for notes.
+Database* createDatabase(cache::CodeCache& cache, bool inspect,
+                         std::vector<cache::AddressSpace>& spaces);
 
 }  // namespace tusk::insight

@@ -60,7 +60,7 @@ class Dumper {
     for (const PhaseTotal& phase : phaseTotals())
       dump_.phases.push_back(
           {std::string{phase.name}, 1e-9 * static_cast<double>(phase.nanoseconds)});
-    for (const Database* database : databases) {
+    for (const Database* database : databases()) {
       if (database == nullptr) continue;
       dump_.caches.push_back(usageOf(database->cache));
       if (database->cache.isShared() && !withShared) continue;

@@ -15,14 +15,6 @@ using Subject = Event::Subject;
 // After so many failures of a guard, a look at its operands shows nothing new.
 constexpr uint64_t kFailuresLookedInto = 64;
 
-// The write whose effect the next opline will show.
-struct Watch {
-  const zend_op* write = nullptr;
-  const zend_op* next = nullptr;
-  const zend_execute_data* frame = nullptr;
-  ir::Type before;
-} watch;
-
 const zval* writtenProperty(zend_execute_data& frame, const zend_op& op) {
   if (!writesProperty(op) || (op.op1_type != IS_UNUSED && op.op1_type != IS_CV)) return nullptr;
   const zval* object = op.op1_type == IS_CV ? ZEND_CALL_VAR(&frame, op.op1.var) : &frame.This;
@@ -44,6 +36,7 @@ ir::Type writtenType(zend_execute_data& frame, const zend_op& op) {
 }
 
 void finishWatch(zend_execute_data& frame, const zend_op& op) {
+  Watch& watch = thisThread->watch;
   const zend_op* write = std::exchange(watch.write, nullptr);
   if (write == nullptr || watch.next != &op || watch.frame != &frame) return;
   // The oplines that were watched may have been freed since, and these put in their place.
@@ -82,7 +75,7 @@ class Surprises {
     const void* ce = classes.only();
     const auto seen = known.targetsOrNone().known();
     if (ce != nullptr && !zend::endsCall(op) && !seen.empty() &&
-        std::ranges::count(seen, ce, &profile::Targets::Entry::target) == 0) {
+        std::ranges::none_of(seen, [&](const auto& entry) { return entry.target == ce; })) {
       databaseOf(*record_.cache)
           .count({Event::Kind::Surprise, &record_, opline_, ce, 0, {}, Subject::Class});
     }
@@ -133,7 +126,7 @@ void noteProfiling(FunctionRecord& record) {
 void noteOpline(zend_execute_data& frame, const zend_op& op) {
   finishWatch(frame, op);
   const ir::Type before = writtenType(frame, op);
-  if (!before.isEmpty()) watch = {&op, zend::nextOf(op), &frame, before};
+  if (!before.isEmpty()) thisThread->watch = {&op, zend::nextOf(op), &frame, before};
 }
 
 void noteFailure(runtime::ExitToken token, zend_execute_data& frame) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "insight/database.h"
+#include "insight/thread.h"
 
 // Notes, while the interpreter runs, what a PHP programmer would want to know of a function.
 namespace tusk::insight {

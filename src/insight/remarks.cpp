@@ -103,7 +103,7 @@ class Remarks {
     if (targets.known().size() < kManyClasses) return;
     std::vector<std::string> names;
     for (const profile::Targets::Entry& entry : targets.known())
-      names.push_back(nameOf(*static_cast<zend::Class>(entry.target)));
+      names.push_back(nameOf(*static_cast<zend::Class>(entry.target.get())));
     const std::string count =
         fmt::format("{}{}", targets.others > 0 ? "more than " : "", names.size());
     if (targets.others > 0) names.emplace_back("others");

@@ -97,7 +97,7 @@ inline Location locationOf(const Instr& access) {
 // pointer at all.
 inline bool isAlwaysReadable(const Location& location) {
   constexpr int64_t kLowestAddress = 0x10000;
-  return location.base->is(Op::FramePointer) ||
+  return location.base->is(Op::FramePointer) || location.base->is(Op::ThreadPointer) ||
          (location.base->isConst() && location.base->imm >= kLowestAddress);
 }
 

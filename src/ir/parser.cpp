@@ -148,7 +148,8 @@ class Parser {
 
   template <typename T, typename Make>
   T* parseName(Names<T>& names, Role role, Make make) {
-    if (!tokens_.atName() || tokens_.peek() == "fp" || tokens_.peek() == "double")
+    if (!tokens_.atName() || tokens_.peek() == "fp" || tokens_.peek() == "tp" ||
+        tokens_.peek() == "double")
       tokens_.fail("a name");
     const std::string_view name = tokens_.next();
     Named<T>& named = names[name];
@@ -366,6 +367,7 @@ class Parser {
 
   Instr* parseValue() {
     if (tokens_.accept("fp")) return unit_.framePointer();
+    if (tokens_.accept("tp")) return unit_.threadPointer();
     if (tokens_.accept("double")) {
       return unit_.constantDouble(
           std::bit_cast<double>(inParentheses([&] { return parseInteger<int64_t>(); })));

@@ -166,6 +166,8 @@ class Printer {
       writeDouble(value->imm);
     } else if (value->is(Op::FramePointer)) {
       write("fp");
+    } else if (value->is(Op::ThreadPointer)) {
+      write("tp");
     } else {
       write("v{}", valueNumbers_.empty() ? value->id : valueNumbers_[value->id]);
     }

@@ -58,4 +58,9 @@ Instr* Unit::framePointer() {
   return framePointer_;
 }
 
+Instr* Unit::threadPointer() {
+  if (threadPointer_ == nullptr) threadPointer_ = newInstr(Op::ThreadPointer);
+  return threadPointer_;
+}
+
 }  // namespace tusk::ir

@@ -111,6 +111,7 @@ class Unit {
   Instr* constant(int64_t value);
   Instr* constantDouble(double value);
   Instr* framePointer();
+  Instr* threadPointer();
 
   template <typename T>
   std::span<T> copy(std::span<const T> items) {
@@ -124,6 +125,7 @@ class Unit {
   std::pmr::unordered_map<int64_t, Instr*> words_{&arena_};
   std::pmr::unordered_map<int64_t, Instr*> doubles_{&arena_};
   Instr* framePointer_ = nullptr;
+  Instr* threadPointer_ = nullptr;
   uint32_t nextInstrId_ = 0;
   uint32_t nextBlockId_ = 0;
 };

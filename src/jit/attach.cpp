@@ -59,26 +59,26 @@ bool onlyDeclares(const zend_op_array& code) {
     return op.opcode == ZEND_DECLARE_CLASS || op.opcode == ZEND_DECLARE_CLASS_DELAYED ||
            op.opcode == ZEND_NOP || op.opcode == ZEND_RETURN;
   };
-  return code.function_name == nullptr && instance.settings.hasAutoThreshold &&
+  return code.function_name == nullptr && server.settings.hasAutoThreshold &&
          std::ranges::all_of(std::span{code.opcodes, code.last}, declares);
 }
 
 bool isPatched(const zend_op_array& code) {
   const uint32_t start = zend::bodyStartOf(code);
   const bool isGenerator = code.opcodes[start].opcode == ZEND_GENERATOR_CREATE;
-  return isTuskHandler(code.opcodes[start + (isGenerator ? 1 : 0)].handler);
+  return isTuskHandler(std::atomic_ref{code.opcodes[start + (isGenerator ? 1 : 0)].handler});
 }
 
 void reset(FunctionRecord& record) {
   beginLife(record);
-  std::atomic_ref{record.profile}.store(nullptr);
+  record.profile = nullptr;
   record.links = nullptr;
   matchSavedProfile(record);
 }
 
 void unpatch(const FunctionRecord& record) {
   for (uint32_t index = 0; index < record.code->last; ++index) {
-    record.oplines[index].handler = record.originalHandler(index);
+    record.handlerAt(index) = record.originalHandler(index);
   }
 }
 
@@ -93,7 +93,7 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   }
   code.reserved[profile::recordSlot] = nullptr;
   if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || !isSelected(code, enclosing, store) ||
-      code.last > instance.settings.maxFunctionSize || isLongStraightScript(code) ||
+      code.last > server.settings.maxFunctionSize || isLongStraightScript(code) ||
       onlyDeclares(code))
     return;
   const std::vector<Hook> hooks = findHooks(code);
@@ -142,19 +142,18 @@ void attachNestedFunctions(const zend_op_array& code) {
 
 // Nothing points to the record of a file or an eval() that has stayed cold.
 bool isDisposable(const FunctionRecord& record) {
-  return record.code->function_name == nullptr && record.profile == nullptr &&
-         std::ranges::all_of(record.sites(), [](const Site& site) { return site.code == nullptr; });
+  return record.code->function_name == nullptr && record.profile == nullptr && !record.hasCode();
 }
 
 }  // namespace
 
 void attachCached(zend_op_array& code) {
-  Store& store = *instance.shared;
+  Store& store = *server.shared;
   const bool isPreloading = php_during_module_startup();
   if (!isPreloading) noticeRestart();
   noteFunction(code);
   const bool mayPatch =
-      isPreloading || (standing.pool != nullptr && standing.pool->mayPatchScripts);
+      isPreloading || (standing().pool != nullptr && standing().pool->mayPatchScripts);
   if (isClosure(code) || !mayPatch) return;
   attachWithClosures(code, nullptr, store);
   if (isPreloading) {
@@ -165,17 +164,17 @@ void attachCached(zend_op_array& code) {
 }
 
 void attachUncached(zend_op_array& code) {
-  if (profile::recordOf(code) != nullptr || standing.pool == nullptr ||
-      !standing.pool->reason.empty())
+  if (profile::recordOf(code) != nullptr || standing().pool == nullptr ||
+      !standing().pool->reason.empty())
     return;
   noteFunction(code);
-  attachWithClosures(code, nullptr, *instance.uncached);
+  attachWithClosures(code, nullptr, *thisThread->uncached);
   attachNestedFunctions(code);
 }
 
 void detach(zend_op_array& code) {
   FunctionRecord* record = profile::recordOf(code);
-  Store& store = *instance.uncached;
+  Store& store = *thisThread->uncached;
   if (!store.cache->records.contains(record) || record->code == nullptr) return;
   // A long-running worker may call eval() without end.
   if (record == store.newestRecord && isDisposable(*record)) {
@@ -187,7 +186,8 @@ void detach(zend_op_array& code) {
 }
 
 FunctionRecord* adoptCopy(zend_op_array& code) {
-  for (const Store* store : {instance.uncached, instance.shared}) {
+  for (const Store* store : {thisThread->uncached, server.shared}) {
+    if (store == nullptr) continue;
     for (FunctionRecord* record = store->newestRecord; record != nullptr; record = record->older) {
       if (record->code != nullptr && record->oplines == code.opcodes) {
         code.reserved[profile::recordSlot] = record;

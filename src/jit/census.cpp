@@ -26,19 +26,22 @@ bool Census::begin(Store& store, const Lease& lease) {
   }
   std::ranges::sort(rows, {}, &Row::code);
   Row* room = store.cache->allocate<Row>(rows.size());
-  if (room == nullptr) return false;
+  auto* made = store.cache->allocate<std::span<Row>>();
+  if (room == nullptr || made == nullptr) return false;
   std::ranges::copy(rows, room);
-  rows_ = {room, rows.size()};
-  for (const Row& row : rows_) moveTo(SiteState::Counted, *row.site, lease);
+  *made = {room, rows.size()};
+  rows_ = made;
+  for (const Row& row : *made) moveTo(SiteState::Counted, *row.site, lease);
   return true;
 }
 
-Census::Row* Census::rowAt(const void* address) const {
-  const auto after = std::ranges::upper_bound(rows_, address, {}, &Row::code);
-  return after != rows_.begin() ? &after[-1] : nullptr;
-}
-
 void Census::count(const Site& site, const void* returnAddress) {
+  const std::span<Row> all = rows();
+  // The last row whose code starts no later than the address.
+  const auto rowAt = [&](const void* address) {
+    const auto after = std::ranges::upper_bound(all, address, {}, &Row::code);
+    return after != all.begin() ? &after[-1] : nullptr;
+  };
   Row* row = rowAt(site.code);
   if (row == nullptr || row->site != &site) return;
   ++row->entries;
@@ -48,13 +51,13 @@ void Census::count(const Site& site, const void* returnAddress) {
   const Row* caller =
       site.record->cache->hot.contains(returnAddress) ? rowAt(returnAddress) : nullptr;
   if (caller == nullptr || caller == row) return;
-  const auto number = static_cast<uint32_t>(caller - rows_.data());
+  const auto number = static_cast<uint32_t>(caller - all.data());
   if (row->lead <= 0) row->caller = number;
   row->lead += row->caller == number ? 1 : -1;
 }
 
 void Census::end(const Lease& lease) {
-  for (const Row& row : rows_) {
+  for (const Row& row : rows()) {
     Site& site = *row.site;
     site.isIdle = row.entries == 0 && site.state == SiteState::Counted;
     stopCounting(site, lease);
@@ -63,14 +66,15 @@ void Census::end(const Lease& lease) {
 
 std::vector<cache::CallNode> Census::callGraph() const {
   std::vector<cache::CallNode> nodes;
-  nodes.reserve(rows_.size());
-  for (const Row& row : rows_)
-    nodes.push_back({row.entries, row.lead > 0 ? std::optional{row.caller} : std::nullopt});
+  nodes.reserve(rows().size());
+  for (const Row& row : rows())
+    nodes.push_back({row.entries, row.lead > 0 ? std::optional{row.caller.get()} : std::nullopt});
   return nodes;
 }
 
 Site* Census::unchangedSite(uint32_t node) const {
-  return rows_[node].site->code == rows_[node].code ? rows_[node].site : nullptr;
+  const Row& row = rows()[node];
+  return row.site->code == row.code ? row.site : nullptr;
 }
 
 }  // namespace tusk::jit

@@ -26,16 +26,17 @@ class Census {
   struct Row {
     const void* code;
     profile::Site* site;
-    uint32_t entries;
+    cache::Racy<uint32_t> entries;
     // A vote, which finds the caller that has a majority, if one has.
-    uint32_t caller;
-    int32_t lead;
+    cache::Racy<uint32_t> caller;
+    cache::Racy<int32_t> lead;
   };
 
-  // The last row whose code starts no later than the address, or null.
-  Row* rowAt(const void* address) const;
+  // In the order of their code.
+  std::span<Row> rows() const { return rows_ != nullptr ? *rows_.get() : std::span<Row>{}; }
 
-  std::span<Row> rows_;  // In the order of their code.
+  // A worker may still be counting in the rows of an earlier census.
+  cache::Published<const std::span<Row>*> rows_;
 };
 
 }  // namespace tusk::jit

@@ -27,10 +27,10 @@ constexpr size_t kUsualTranslationsPerChunk = 32;
 class Compiling {
  public:
   explicit Compiling(const profile::FunctionRecord& record) {
-    insight::Compilation::current = &record;
+    insight::thisThread->compiling = &record;
   }
   Compiling(const Compiling&) = delete;
-  ~Compiling() { insight::Compilation::current = nullptr; }
+  ~Compiling() { insight::thisThread->compiling = nullptr; }
 };
 
 TranslationKind kindOf(const translate::Job& job) {
@@ -50,7 +50,7 @@ void check(std::string_view phase, const ir::Unit& unit) {
 
 void dump(const translate::Job& job, const ir::Unit& unit, const backend::MachineCode& code,
           const backend::Placement& placement) {
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   if (settings.dumpIr || settings.dumpAsm) fmt::print(stderr, "--- {}\n", titleOf(job));
   if (settings.dumpIr) fmt::print(stderr, "{}", ir::print(unit));
   if (settings.dumpAsm) {
@@ -61,8 +61,8 @@ void dump(const translate::Job& job, const ir::Unit& unit, const backend::Machin
 
 void copyInto(cache::CodeCache& cache, const backend::MachineCode& code) {
   std::ranges::copy(code.data, cache.data.take(code.data.size()));
-  cache::writeCode(cache.cold.take(code.cold.size()), code.cold);
-  cache::writeCode(cache.hot.take(code.hot.size()), code.hot);
+  cache.room.writeCode(cache.cold.take(code.cold.size()), code.cold);
+  cache.room.writeCode(cache.hot.take(code.hot.size()), code.hot);
 }
 
 bool reserveRoom(cache::CodeCache& cache, size_t hot, size_t cold, size_t data) {
@@ -75,7 +75,7 @@ bool reserveRoom(cache::CodeCache& cache, size_t hot, size_t cold, size_t data) 
 const void* attempt(const translate::Job& job, translate::Report& report) {
   runtime::CacheKeys& keys = storeOf(job.record).keys;
   translate::KeyDrafts drafts{{keys.words, *job.record.cache}, {keys.questions, *job.record.cache}};
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   cache::CodeCache& cache = *job.record.cache;
   insight::Compilation compilation{job};
   const auto finished = [&](std::string_view phase) { compilation.finished(phase); };
@@ -97,9 +97,10 @@ const void* attempt(const translate::Job& job, translate::Report& report) {
   opt::optimize(unit, options);
 
   const backend::Placement placement{cache.hot.room(), cache.cold.room(), cache.data.room()};
+  backend::CodegenOptions codegen{settings.verify, finished, false, job.options.stressesSlowPaths};
+  if (zend::kIsThreadSafe) codegen.threads = {runtime::tablesOffset()};
   const backend::MachineCode code =
-      backend::generateCode(unit, placement, instance.stubs,
-                            {settings.verify, finished, false, job.options.stressesSlowPaths});
+      backend::generateCode(unit, placement, storeOf(job.record).stubs, codegen);
   if (!code.fits(placement)) {
     // At another address, some instructions and padding may be longer.
     const auto withSlack = [](const auto& bytes) { return bytes.size() + bytes.size() / 8 + 64; };
@@ -134,7 +135,7 @@ const void* attemptWithRetries(translate::Job& job) {
       ++failures;
       ++storeOf(job.record).totals.failures;
       const bool isFault = dynamic_cast<const std::runtime_error*>(&error) == nullptr;
-      if (instance.settings.verify && isFault) {
+      if (server.settings.verify && isFault) {
         fmt::print(stderr, "Tusk: {} failed {}\n", titleOf(job), error.what());
         std::abort();
       }
@@ -146,7 +147,7 @@ const void* attemptWithRetries(translate::Job& job) {
 }
 
 translate::Options optionsFromSettings() {
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   return {.inlining = settings.inlining,
           .peeling = settings.peeling,
           .unbuiltLists = settings.unbuiltLists,
@@ -154,7 +155,7 @@ translate::Options optionsFromSettings() {
           .stressesExits = settings.exitStressSeed != 0,
           .stressesSlowPaths = settings.slowPathStressSeed != 0,
           .verify = settings.verify,
-          .counts = settings.stats ? &instance.counters.oplines : nullptr};
+          .counts = settings.stats ? &server.oplines : nullptr};
 }
 
 const void* compile(translate::Job& job, profile::FunctionRecord& record) {
@@ -163,7 +164,7 @@ const void* compile(translate::Job& job, profile::FunctionRecord& record) {
   if (entry != nullptr) record.hasDynamicScope = zend::hasDynamicScope(job.code);
   const int64_t nanoseconds = (std::chrono::steady_clock::now() - started).count();
   storeOf(job.record).totals.compileNanoseconds += nanoseconds;
-  instance.counters.compileNanoseconds += nanoseconds;
+  thisThread->counters.compileNanoseconds += nanoseconds;
   return entry;
 }
 
@@ -174,7 +175,7 @@ const void* compileRegion(profile::Site& site) {
   translate::Options options = optionsFromSettings();
   options.hoisting = !site.hoistingFailed;
   std::optional<std::minstd_rand> dice;
-  if (instance.settings.profileStressSeed != 0) {
+  if (server.settings.profileStressSeed != 0) {
     dice = stressDice(site);
     options.inliningScale = std::exp2(static_cast<int>((*dice)() % 6) - 2);
     options.peeling &= (*dice)() % 4 != 0;

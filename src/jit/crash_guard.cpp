@@ -22,9 +22,21 @@ namespace {
 using Line = fmt::basic_memory_buffer<char, 2048>;
 
 constexpr int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-struct sigaction earlierActions[std::size(kFatalSignals)];
-volatile sig_atomic_t isArmed = 0;
-uint32_t loggedGeneration = 0;
+constexpr timespec kPause{0, 1'000'000};
+constexpr int kMostPauses = 2000;
+
+// Handlers belong to the process, and outlive a Server if another handler has been put over them.
+struct Guard {
+  enum class State : uint8_t { Disarmed, Changing, Armed };
+
+  std::atomic<State> state = State::Disarmed;
+  struct sigaction earlierActions[std::size(kFatalSignals)];
+  std::atomic<pid_t> reporter = 0;  // The thread that is saying its last words.
+} guard;
+
+bool beginChange(Guard::State from) {
+  return guard.state == from && guard.state.compare_exchange_strong(from, Guard::State::Changing);
+}
 
 std::string_view textOf(const Line& line) { return {line.data(), line.size()}; }
 
@@ -38,13 +50,13 @@ AddedExclusion* noteCrashIn(const profile::FunctionRecord& record, uint32_t line
   Line name;
   zend::appendNameOf(*record.code, fmt::appender{name});
   const std::string_view file = zend::view(record.code->filename);
-  for (const AddedExclusion& added : instance.controls->added()) {
+  for (const AddedExclusion& added : server.controls->added()) {
     if (isSameFunction(added, textOf(name), file)) return nullptr;
   }
   const bool fits = name.size() <= decltype(AddedExclusion::item)::kLimit;
-  AddedExclusion* added = fits ? instance.controls->reserve() : nullptr;
+  AddedExclusion* added = fits ? server.controls->reserve() : nullptr;
   if (added == nullptr) {
-    instance.controls->isDisabled = true;
+    server.controls->isDisabled = true;
     return nullptr;
   }
   added->author = zend::requestIdentity();
@@ -126,14 +138,14 @@ class LastWords {
           ? -1
           : open(PG(error_log), O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0644)};
   const bool hasStandardError_ =
-      isStandardErrorRead() && !(usesSyslog() && instance.settings.isServer);
+      isStandardErrorRead() && !(usesSyslog() && server.settings.isServer);
   // Not on the stack, which may be a small one for signals.
   static inline fmt::basic_memory_buffer<char, decltype(AddedExclusion::report)::kLimit>
       postponed_{};
 };
 
 void report(const Culprit& culprit, int signal) {
-  Controls& controls = *instance.controls;
+  Controls& controls = *server.controls;
   ++controls.crashes;
   // The fault may lie in either an inlined function or the one around it.
   const insight::Translation* translation = culprit.translation;
@@ -160,15 +172,31 @@ void report(const Culprit& culprit, int signal) {
   ++controls.generation;
 }
 
+// Threads that run the same code crash together, and the first must get to exclude it. False at a
+// second fault of that thread.
+bool waitForTurn() {
+  for (int pauses = 0; pauses < kMostPauses; ++pauses) {
+    pid_t reporter = 0;
+    if (guard.reporter.compare_exchange_strong(reporter, gettid())) return true;
+    if (reporter == gettid()) break;
+    nanosleep(&kPause, nullptr);
+  }
+  return false;
+}
+
 void onFatalSignal(int signal, siginfo_t* info, void* context) {
   const int error = errno;
-  // First, so that a second fault in here ends the process.
-  disarmCrashGuard();
-  if (const auto culprit = findCulprit(*info, *static_cast<ucontext_t*>(context)))
-    report(*culprit, signal);
+  if (waitForTurn()) {
+    const auto culprit = guard.state == Guard::State::Armed
+                             ? findCulprit(*info, *static_cast<ucontext_t*>(context))
+                             : std::nullopt;
+    if (culprit) report(*culprit, signal);
+    disarmCrashGuard();
+    guard.reporter = 0;
+  }
   // A later handler may have called this one, and is then still in place.
   const auto index = std::ranges::find(kFatalSignals, signal) - kFatalSignals;
-  sigaction(signal, &earlierActions[index], nullptr);
+  sigaction(signal, &guard.earlierActions[index], nullptr);
   // It comes again as this returns, with the same details and registers.
   syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), signal, info);
   errno = error;
@@ -177,35 +205,35 @@ void onFatalSignal(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void armCrashGuard() {
-  if (isArmed != 0) return;
-  isArmed = 1;
+  if (!beginChange(Guard::State::Disarmed)) return;
   struct sigaction action {};
   action.sa_sigaction = onFatalSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (struct sigaction* earlier = earlierActions; const int signal : kFatalSignals) {
+  for (struct sigaction* earlier = guard.earlierActions; const int signal : kFatalSignals) {
     struct sigaction current {};
     sigaction(signal, &action, &current);
     if (current.sa_sigaction != onFatalSignal) *earlier = current;
     if (current.sa_handler == SIG_IGN) sigaction(signal, &current, nullptr);
     ++earlier;
   }
+  guard.state = Guard::State::Armed;
 }
 
 void disarmCrashGuard() {
-  if (isArmed == 0) return;
-  isArmed = 0;
-  for (const struct sigaction* earlier = earlierActions; const int signal : kFatalSignals) {
+  if (!beginChange(Guard::State::Armed)) return;
+  for (const struct sigaction* earlier = guard.earlierActions; const int signal : kFatalSignals) {
     struct sigaction current {};
     sigaction(signal, nullptr, &current);
     if (current.sa_sigaction == onFatalSignal) sigaction(signal, earlier, nullptr);
     ++earlier;
   }
+  guard.state = Guard::State::Disarmed;
 }
 
 std::vector<const AddedExclusion*> visibleCrashes() {
   std::vector<const AddedExclusion*> crashes;
   zend::FileAccess files;
-  for (const AddedExclusion& added : instance.controls->added()) {
+  for (const AddedExclusion& added : server.controls->added()) {
     const auto isListed = [&](const AddedExclusion* listed) {
       return isSameFunction(added, listed->item.view(), listed->file.view());
     };
@@ -219,9 +247,9 @@ std::vector<const AddedExclusion*> visibleCrashes() {
 }
 
 void logEarlierCrashes() {
-  const uint32_t generation = instance.controls->generation;
-  if (std::exchange(loggedGeneration, generation) == generation) return;
-  for (AddedExclusion& added : instance.controls->added()) {
+  const uint32_t generation = server.controls->generation;
+  if (std::exchange(thisThread->loggedGeneration, generation) == generation) return;
+  for (AddedExclusion& added : server.controls->added()) {
     if (!added.awaitsLogging || added.author != zend::requestIdentity() ||
         !added.awaitsLogging.exchange(false))
       continue;

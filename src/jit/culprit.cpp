@@ -9,7 +9,7 @@ namespace tusk::jit {
 namespace {
 
 const insight::Translation* translationAt(const void* address) {
-  for (const insight::Database* database : insight::databases) {
+  for (const insight::Database* database : insight::databases()) {
     if (database->cache.holdsCode(address) || database->cache.data.contains(address))
       return database->translationAt(address);
   }
@@ -22,11 +22,12 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context* frame, void* result) {
   const uintptr_t next = _Unwind_GetIPInfo(frame, &isInterrupted);
   const auto* address = reinterpret_cast<const uint8_t*>(isInterrupted != 0 ? next : next - 1);
   const void*& found = *static_cast<const void**>(result);
-  if (address >= instance.stubCode.data() && address < std::to_address(instance.stubCode.end())) {
-    found = backend::callerOfStub(instance.stubs, address,
-                                  _Unwind_GetGR(frame, backend::kStubFrameRegister));
-  } else if (translationAt(address) != nullptr) {
-    found = address;
+  if (translationAt(address) != nullptr) found = address;
+  for (const Store* store : {server.shared, thisThread->uncached}) {
+    if (address >= store->stubCode.data() && address < std::to_address(store->stubCode.end())) {
+      found = backend::callerOfStub(store->stubs, address,
+                                    _Unwind_GetGR(frame, backend::kStubFrameRegister));
+    }
   }
   const bool isInterpreter =
       _Unwind_GetRegionStart(frame) == reinterpret_cast<uintptr_t>(execute_ex);
@@ -44,7 +45,8 @@ std::optional<Culprit> culpritAt(const void* address, const char* activity) {
 }  // namespace
 
 std::optional<Culprit> findCulprit(const siginfo_t& signal, const ucontext_t& context) {
-  if (const profile::FunctionRecord* compiling = insight::Compilation::current)
+  if (!isReady()) return std::nullopt;
+  if (const profile::FunctionRecord* compiling = insight::thisThread->compiling)
     return Culprit{"the compiler, at work on", compiling, compiling->code->line_start, nullptr};
   const auto* instruction = reinterpret_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
   if (std::optional<Culprit> culprit = culpritAt(instruction, "compiled code of")) return culprit;

@@ -43,10 +43,10 @@ uint64_t leave(const SyncPoint& point, ExitToken token) {
   }
   if (token.reason == ExitReason::StackFull) runtime::startUnwinding();
   runtime::completeFrames(root);
-  profile::forgetLastOpline();
-  if (instance.settings.traceLength != 0) traceExit(token, frame);
-  ++instance.counters.exits;
-  ++instance.counters.exitsByReason[static_cast<int>(token.reason)];
+  request().lastOpline = nullptr;
+  if (server.settings.traceLength != 0) traceExit(token, frame);
+  ++thisThread->counters.exits;
+  ++thisThread->counters.exitsByReason[static_cast<int>(token.reason)];
   if (token.isFailure()) countFailure(token, frame);
   if (token.kind == ExitKind::Throw) {
     EG(opline_before_exception) = frame.opline;
@@ -144,13 +144,18 @@ uint64_t onResolve(SyncPoint point) {
     return leave(point, token);
   }
   if (!runtime::stressesSlowPaths()) {
-    *reinterpret_cast<const void**>(point.immediate()) = value;
+    runtime::resolvedWord(point.immediate()) = value;
   } else if (token.kind == ExitKind::ThrowIfRaised) {
     stress(sync);
   }
   point.setResult(reinterpret_cast<uint64_t>(value));
   sync.takeBack();
   return kGoOn;
+}
+
+// Another worker may be patching it.
+Resumption resumeAt(const zend_op* op) {
+  return {op, std::atomic_ref{const_cast<zend_op*>(op)->handler}.load(std::memory_order_acquire)};
 }
 
 Resumption halt() {
@@ -165,14 +170,14 @@ backend::SyncHandlers syncHandlers() {
   return {onExit,
           onSlowCall,
           onResolve,
-          instance.settings.slowPathStressSeed != 0 ? onStressedRelease : onRelease,
+          server.settings.slowPathStressSeed != 0 ? onStressedRelease : onRelease,
           reinterpret_cast<Leave>(tusk_leave),
           runtime::freeString};
 }
 
 Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,
                              uint32_t tag) {
-  if (instance.settings.traceLength != 0 && tag != runtime::kTagInterpret) [[unlikely]] {
+  if (server.settings.traceLength != 0 && tag != runtime::kTagInterpret) [[unlikely]] {
     traceReturn(site);
   }
   if (tag == runtime::kTagHalt) return halt();
@@ -181,7 +186,7 @@ Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint
     runtime::finishReturn(frame, payload, tag);
     if (returnsToC) return halt();
     const zend_op* next = EG(current_execute_data)->opline + (EG(exception) == nullptr ? 1 : 0);
-    return {next, next->handler};
+    return resumeAt(next);
   }
   runtime::stopUnwinding();
   const zend_op* next = EG(current_execute_data)->opline;
@@ -190,7 +195,7 @@ Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint
   const bool gotNowhere = next == entered || (site.kind == profile::Site::Kind::Entry &&
                                               next >= site.record->oplines && next < entered);
   if (EG(current_execute_data) == frame && gotNowhere) return {entered, site.next};
-  return {next, next->handler};
+  return resumeAt(next);
 }
 
 }  // namespace tusk::jit

@@ -1,16 +1,14 @@
 #include "jit/jit.h"
 
-#include <chrono>
-
 #include "insight/announce.h"
 #include "insight/compilation.h"
-#include "insight/database.h"
 #include "insight/sampler.h"
 #include "jit/crash_guard.h"
 #include "jit/exits.h"
 #include "jit/jump_start.h"
 #include "jit/limits.h"
 #include "jit/log.h"
+#include "jit/opcache_hold.h"
 #include "jit/pacing.h"
 #include "jit/restart.h"
 #include "jit/retranslate_all.h"
@@ -19,7 +17,6 @@
 #include "jit/stubs.h"
 #include "jit/trace.h"
 #include "runtime/bindings.h"
-#include "runtime/callables.h"
 #include "runtime/native_stack.h"
 #include "runtime/release.h"
 #include "runtime/stress.h"
@@ -30,25 +27,10 @@ namespace {
 
 using cache::Sharing;
 using Shape = cache::CodeCache::Shape;
-using Clock = std::chrono::steady_clock;
 
 constexpr size_t kStubBytes = 4 * cache::kPageSize;
 // A long request may go past its budget, and compile for one part in this many of its time.
 constexpr int kLongRequestShare = 10;
-
-struct RequestAccount {
-  Clock::time_point start;
-  uint64_t earlierEntries;
-  uint64_t earlierExits;
-  uint64_t earlierCompileNanoseconds;
-};
-std::optional<RequestAccount> request;
-
-// The file whose functions opcache is storing.
-struct {
-  const zend_string* name = nullptr;
-  zend::Origin origin = 0;
-} storedFile;
 
 // Records live as long as their scripts, so opcache's size bounds them: one takes less than a third
 // of what opcache needs for any but an empty function.
@@ -61,101 +43,179 @@ Shape sharedShape(const Settings& settings) {
 
 Shape privateShape(const Settings& settings) { return {settings.cacheSize, Sharing::Private}; }
 
-Store* makeStore(cache::AddressSpace& space, const Shape& shape) {
+size_t addressesForThread(const Settings& settings) {
+  return cache::CodeCache::addressesFor(privateShape(settings)) + kStubBytes + runtime::kTableBytes;
+}
+
+size_t addressesForServer(const Settings& settings) {
+  return cache::CodeCache::addressesFor(sharedShape(settings)) + kStubBytes + runtime::kShadowBytes;
+}
+
+// In the last of the spaces. Each store has its own stubs, since a thread's may lie far away.
+Store* makeStore(std::vector<cache::AddressSpace>& spaces, Shape shape,
+                 cache::CodeWriting writing) {
+  cache::AddressSpace& space = spaces.back();
+  shape.writing = writing;
+  uint8_t* address = space.map(kStubBytes, sharingFor(writing), cache::Access::Executable).data();
+  const backend::StubCode stubs = backend::generateStubs(address, syncHandlers());
+  cache::writeCode(address, stubs.bytes, writing);
   cache::CodeCache& cache = cache::CodeCache::create(space, shape);
   auto* store = cache.allocate<Store>();
   store->cache = &cache;
-  insight::createDatabase(cache, instance.settings.inspect);
+  store->stubs = stubs.stubs;
+  store->stubCode = {address, stubs.bytes.size()};
+  insight::viewOf(cache) = {insight::createDatabase(cache, server.settings.inspect, spaces),
+                            store->stubCode};
+  insight::announceStubs(cache);
   cache.metadata.keep();
   return store;
 }
 
+void startSharing() {
+  server.spaces.emplace_back(thisThread->spaces.front().start(),
+                             addressesForServer(server.settings));
+  runtime::mapShadowFlags(server.spaces.back());
+  // One thread may compile while others run in the same pages.
+  server.shared =
+      makeStore(server.spaces, sharedShape(server.settings),
+                zend::kIsThreadSafe ? cache::CodeWriting::BySecondMapping : server.privateWriting);
+  server.controls = reinterpret_cast<Controls*>(
+      server.spaces.emplace_back(nullptr, sizeof(Controls))
+          .map(sizeof(Controls), Sharing::WithForks, cache::Access::Writable)
+          .data());
+}
+
+void forgetThread() {
+  runtime::thisThread->tables = nullptr;
+  insight::thisThread->uncached = {};
+  thisThread->uncached = nullptr;
+  thisThread->spaces.clear();
+  pointStubsAtThread();
+}
+
+template <typename State>
+void startOver(State& state) {
+  std::destroy_at(&state);
+  std::construct_at(&state);
+}
+
 bool isWithinBudget() {
-  const std::chrono::milliseconds budget{instance.settings.compileBudget};
-  const std::chrono::nanoseconds spent{instance.counters.compileNanoseconds -
-                                       request->earlierCompileNanoseconds};
+  const std::chrono::milliseconds budget{server.settings.compileBudget};
+  const std::chrono::nanoseconds spent{thisThread->counters.compileNanoseconds -
+                                       request().earlierCompileNanoseconds};
   return budget.count() == 0 || spent < budget ||
-         spent * kLongRequestShare < Clock::now() - request->start;
+         spent * kLongRequestShare < Clock::now() - request().start;
+}
+
+void addUpRequest() {
+  const uint64_t entries = entryCount() - request().earlierEntries;
+  server.shared->totals.entries += entries;
+  server.shared->totals.exits += thisThread->counters.exits - request().earlierExits;
+  logEntries(entries);
+}
+
+void clearPrivateStore() {
+  Store& uncached = *thisThread->uncached;
+  runtime::clearRequestTables(server.shared->keys.words.count(), uncached.keys.words.count());
+  insight::databaseOf(*uncached.cache).forget();
+  uncached.cache->records.clear();
+  uncached.cache->clearTranslations();
+  forgetSavedNames(uncached);
+  uncached.keys = {};
+  uncached.newestRecord = nullptr;
+  forgetPrivateMatches();
 }
 
 }  // namespace
 
 zend::Origin originFor(const zend_op_array& code, const Store& store) {
-  if (!instance.settings.isServer || !store.cache->isShared()) return 0;
-  if (storedFile.name != code.filename)
-    storedFile = {code.filename, zend::originOf(zend::view(code.filename))};
-  return storedFile.origin;
+  if (!server.settings.isServer || !store.cache->isShared()) return 0;
+  if (std::exchange(request().storedFile, code.filename) != code.filename)
+    request().storedOrigin = zend::originOf(zend::view(code.filename));
+  return request().storedOrigin;
 }
 
 size_t addressesFor(const Settings& settings) {
-  return cache::CodeCache::addressesFor(sharedShape(settings)) +
-         cache::CodeCache::addressesFor(privateShape(settings)) + kStubBytes +
-         runtime::kRequestTableBytes + runtime::kClassCacheBytes + runtime::kShadowBytes;
+  return addressesForThread(settings) + addressesForServer(settings) + sizeof(Controls);
 }
 
 void start(const Settings& settings) {
-  instance.settings = settings;
-  cache::AddressSpace space{&executor_globals, addressesFor(settings)};
-  instance.uncached = makeStore(space, privateShape(settings));
-  runtime::mapRequestTables(space);
-  runtime::mapShadowFlags(space);
-  uint8_t* address = space.map(kStubBytes, Sharing::Private, cache::Access::Executable).data();
-  instance.shared = makeStore(space, sharedShape(settings));
-  instance.controls = cache::mapShared<Controls>();
-  const backend::StubCode stubs = backend::generateStubs(address, syncHandlers());
-  cache::writeCode(address, stubs.bytes);
-  instance.stubs = stubs.stubs;
-  instance.stubCode = {address, stubs.bytes.size()};
-  insight::startAnnouncing(settings.symbols, instance.stubCode);
-  if (settings.isServer) zend::noteServerBuiltins();
-  startSelection();
-  startTrace();
+  server.settings = settings;
+  server.started = Clock::now();
+  server.privateWriting = cache::codeWritingForOneThread();
+  insight::server.tools = settings.symbols;
+  startThread();
+  try {
+    startSharing();
+    if (settings.isServer) zend::noteServerBuiltins();
+    prepareForRestarts();
+  } catch (const std::system_error&) {
+    forgetThread();
+    throw;
+  }
   prepareStubs();
-  startPacing();
-  prepareForRestarts();
   prepareRetranslation();
+  startHoldingOpcache();
   runtime::hookCycleCollector();
   runtime::watchNativeStacks();
-  runtime::seedStress(settings.exitStressSeed, settings.slowPathStressSeed);
-  instance.enabled = true;
+  server.enabled = true;
 }
 
 void stop() {
   disarmCrashGuard();
-  stopWatchingForRestarts();
   unloadProfile();
-  instance = {};
-  runtime::requestTable = nullptr;
-  std::ranges::fill(insight::databases, nullptr);
-  cache::AddressSpace::releaseAll();
+  zend::forgetServerBuiltins();
+  startOver(insight::server);
+  startOver(server);
+}
+
+void startThread() {
+  const Settings& settings = server.settings;
+  try {
+    runtime::mapTables(
+        thisThread->spaces.emplace_back(zend::engineAddress(), addressesForThread(settings)));
+    thisThread->uncached =
+        makeStore(thisThread->spaces, privateShape(settings), server.privateWriting);
+  } catch (const std::system_error&) {
+    forgetThread();
+    throw;
+  }
+  runtime::findNativeStack();
+  runtime::seedStress(settings.exitStressSeed, settings.slowPathStressSeed);
+  thisThread->recorderDice.seed(settings.profileStressSeed);
+  thisThread->trace.assign(settings.traceLength, {});
+  startSelection();
+  pointStubsAtThread();
 }
 
 void beginRequest(const PoolVerdict& pool) {
-  request = {Clock::now(), entryCount(), instance.counters.exits,
-             instance.counters.compileNanoseconds};
+  request().start = Clock::now();
+  request().earlierEntries = entryCount();
+  request().earlierExits = thisThread->counters.exits;
+  request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
+  standing() = {&pool};
   runtime::measureNativeStack();
-  beginStanding(pool);
   logEarlierCrashes();
   if (!pool.reason.empty()) return;
   armCrashGuard();
-  if (!instance.controls->isDisabled) countRequest();
+  if (!server.controls->isDisabled) countRequest();
   insight::startSampling();
 }
 
 bool mayCompile() {
-  return standing.runsCompiledCode && !instance.shared->draining && runtime::hasNativeRoom() &&
+  return standing().runsCompiledCode && !server.shared->draining && runtime::hasNativeRoom() &&
          isWithinBudget();
 }
 
 void announceNewCode() {
-  if (insight::isAnnouncing()) insight::announceNewCode(makeViewer(), hasJoined());
+  if (insight::isAnnouncing() && isReady()) insight::announceNewCode(makeViewer(), hasJoined());
 }
 
 void finishRequestWork() {
   // After a fatal error there may be no memory left to ask opcache with.
-  if (!request || CG(unclean_shutdown)) return;
+  if (standing().pool == nullptr || CG(unclean_shutdown)) return;
   logReachedLimits();
-  if (hasJoined() && standing.runsCompiledCode) {
+  if (hasJoined() && standing().runsCompiledCode) {
     learnSavedNames();
     advanceRetranslation();
     announceNewCode();
@@ -164,30 +224,18 @@ void finishRequestWork() {
 }
 
 void endRequest() {
-  if (!request) return;
-  insight::stopSampling();
-  // A fatal error may have jumped out of a compilation.
-  if (insight::Compilation::current != nullptr) {
-    std::exchange(insight::Compilation::current, nullptr)->cache->lease.unlock();
+  if (standing().pool != nullptr) {
+    insight::stopSampling();
+    // A fatal error may have jumped out of a compilation.
+    if (const auto* compiling = std::exchange(insight::thisThread->compiling, nullptr))
+      compiling->cache->lease.unlock();
+    addUpRequest();
+    clearPrivateStore();
+    runtime::allowCompiledCode(false);
+    leaveSharedCache();
   }
-  Totals& totals = instance.shared->totals;
-  totals.entries += entryCount() - request->earlierEntries;
-  totals.exits += instance.counters.exits - request->earlierExits;
-  logEntries(entryCount() - request->earlierEntries);
-  request.reset();
-  runtime::forgetCallables();
-  Store& uncached = *instance.uncached;
-  runtime::clearRequestTables(instance.shared->keys.words.count(), uncached.keys.words.count());
-  insight::databaseOf(*uncached.cache).forget();
-  uncached.cache->records.clear();
-  uncached.cache->clearTranslations();
-  forgetSavedNames(uncached);
-  uncached.keys = {};
-  uncached.newestRecord = nullptr;
-  storedFile = {};
-  clearTrace();
-  forgetPrivateMatches();
-  endStanding();
+  letGoOfOpcache();
+  request() = {};
 }
 
 }  // namespace tusk::jit

@@ -14,6 +14,17 @@
 #include "saved_profile/merge.h"
 
 namespace tusk::jit {
+
+struct LoadedProfile {
+  saved_profile::Profile profile;
+  SavedNames names{profile};
+  // By FunctionRecord::savedNumber, which counts from 1.
+  std::vector<const saved_profile::Function*> functions{nullptr};
+  std::map<std::string_view, uint32_t> numbers{};
+  // Only this one frees it, or each worker would copy its pages as it ends.
+  pid_t process = getpid();
+};
+
 namespace {
 
 using profile::FunctionRecord;
@@ -29,24 +40,10 @@ constexpr int32_t kIdleCountdown = 10000;
 constexpr size_t kCalleeDepthLimit = 7;
 constexpr size_t kCalleeSizeLimit = 160;
 
-struct Loaded {
-  saved_profile::Profile profile;
-  SavedNames names{profile};
-  // By FunctionRecord::savedNumber, which counts from 1.
-  std::vector<const saved_profile::Function*> functions{nullptr};
-  std::map<std::string_view, uint32_t> numbers{};
-};
-
-// Only the process that has read it frees it, or each worker would copy its pages as it ends.
-Loaded* loaded = nullptr;
-pid_t loadingProcess = 0;
-LoadedProfileStatus status;
-bool mayLearnNames = false;
-
 std::string phpVersion() { return fmt::format("{}.{}", PHP_MAJOR_VERSION, PHP_MINOR_VERSION); }
 
 const saved_profile::Function& savedOf(const FunctionRecord& record) {
-  return *loaded->functions[record.savedNumber];
+  return *server.loadedProfile->functions[record.savedNumber];
 }
 
 // Restores a function's profile after those of its callees, so that they can be inlined.
@@ -69,7 +66,7 @@ class Restorer {
  private:
   bool prepare(const FunctionRecord& owner, const saved_profile::Targets& targets) {
     return std::ranges::all_of(targets.known, [&](const Target& target) {
-      const profile::Target found = loaded->names.find(owner, target);
+      const profile::Target found = server.loadedProfile->names.find(owner, target);
       if (found.isEmpty()) return insists_;
       if (found == profile::Target::other() || target.kind == Target::Kind::Class ||
           target.kind == Target::Kind::NoScope)
@@ -91,7 +88,7 @@ class Restorer {
     profile::FunctionProfile* made = makeProfile(record);
     if (made == nullptr) return;
     profile::fillFromSaved(record, *made, savedOf(record), [&](const Target& target) {
-      return loaded->names.find(record, target);
+      return server.loadedProfile->names.find(record, target);
     });
     made->isRecording = false;
     record.profile = made;
@@ -105,11 +102,11 @@ class Restorer {
 }  // namespace
 
 void saveProfile(const std::string& path) {
-  if (instance.shared->newestRecord != nullptr && !hasJoined())
+  if (server.shared->newestRecord != nullptr && !hasJoined())
     throw saved_profile::Error{"opcache is restarting or is off for this request, or Tusk is busy"};
   profile::Viewer viewer = makeViewer();
   saved_profile::Profile all{phpVersion(), {}};
-  for (const Store* store : {instance.shared, instance.uncached}) {
+  for (const Store* store : {server.shared, thisThread->uncached}) {
     for (FunctionRecord* record = store->newestRecord; record != nullptr; record = record->older) {
       if (record->profile == nullptr || !viewer.maySee(*record)) continue;
       // Two releases of an application have most of their functions in common.
@@ -121,50 +118,50 @@ void saveProfile(const std::string& path) {
 
 void loadProfile(const std::string& path) {
   try {
-    if (instance.settings.mode != Settings::Mode::Pgo)
+    if (server.settings.mode != Settings::Mode::Pgo)
       throw saved_profile::Error{"tusk.mode=live uses no profiles"};
     saved_profile::Profile read = saved_profile::readFile(path);
     saved_profile::requirePhpVersion(read, phpVersion());
-    loaded = new Loaded{std::move(read)};
-    loadingProcess = getpid();
+    server.loadedProfile = new LoadedProfile{std::move(read)};
   } catch (const std::runtime_error& error) {
-    status.error = error.what();
-    php_log_err(fmt::format("Tusk ignores the profile {}: {}", path, status.error).c_str());
+    server.loadedStatus.error = error.what();
+    php_log_err(
+        fmt::format("Tusk ignores the profile {}: {}", path, server.loadedStatus.error).c_str());
     return;
   }
-  for (const auto& [key, function] : loaded->profile.functions) {
-    loaded->numbers.emplace_hint(loaded->numbers.end(), key, loaded->functions.size());
-    loaded->functions.push_back(&function);
+  for (const auto& [key, function] : server.loadedProfile->profile.functions) {
+    server.loadedProfile->numbers.emplace_hint(server.loadedProfile->numbers.end(), key,
+                                               server.loadedProfile->functions.size());
+    server.loadedProfile->functions.push_back(&function);
   }
-  status.functions = loaded->numbers.size();
+  server.loadedStatus.functions = server.loadedProfile->numbers.size();
 }
 
 void unloadProfile() {
-  if (instance.settings.isServer && loadingProcess == getpid()) delete loaded;
-  loaded = nullptr;
-  status = {};
+  if (server.loadedProfile != nullptr && server.settings.isServer &&
+      server.loadedProfile->process == getpid())
+    delete server.loadedProfile;
+  server.loadedProfile = nullptr;
 }
 
-const LoadedProfileStatus& loadedProfileStatus() { return status; }
-
 void matchSavedProfile(FunctionRecord& record) {
-  if (loaded == nullptr) return;
+  if (server.loadedProfile == nullptr) return;
   const std::string prefix = profile::keyPrefixOf(*record.code);
-  auto entry = loaded->numbers.lower_bound(prefix);
-  if (entry == loaded->numbers.end() || !entry->first.starts_with(prefix)) return;
-  entry = loaded->numbers.find(profile::keyOf(*record.code));
-  if (entry == loaded->numbers.end()) return;
+  auto entry = server.loadedProfile->numbers.lower_bound(prefix);
+  if (entry == server.loadedProfile->numbers.end() || !entry->first.starts_with(prefix)) return;
+  entry = server.loadedProfile->numbers.find(profile::keyOf(*record.code));
+  if (entry == server.loadedProfile->numbers.end()) return;
 
   record.savedNumber = entry->second;
-  loaded->names.learnCode(entry->first, record);
-  mayLearnNames |= record.cache->isShared();
+  server.loadedProfile->names.learnCode(entry->first, record);
+  thisThread->mayLearnNames |= record.cache->isShared();
   const auto& savedSites = savedOf(record).sites;
   for (Site& site : record.sites()) {
     const auto saved = savedSites.find(profile::savedKeyOf(site));
     const bool wasOptimized = saved != savedSites.end();
-    site.countdown = wasOptimized ? 1
-                                  : std::max(site.countdown + instance.settings.optimizeThreshold,
-                                             kIdleCountdown);
+    site.countdown =
+        wasOptimized ? 1
+                     : std::max(site.countdown + server.settings.optimizeThreshold, kIdleCountdown);
     site.hoistingFailed = wasOptimized && saved->second.hoistingFailed;
     site.waits = 0;
   }
@@ -175,8 +172,9 @@ bool waitsForSavedProfile(Site& site) {
   if (record.savedNumber == 0 || site.versions > 0 ||
       Restorer{site.waits >= kWaitLimit}.restore(record))
     return false;
-  site.countdown = 1 << site.waits++;
-  mayLearnNames |= record.cache->isShared();
+  site.countdown = 1 << std::min(site.waits.get(), kWaitLimit);
+  ++site.waits;
+  thisThread->mayLearnNames |= record.cache->isShared();
   return true;
 }
 
@@ -185,15 +183,16 @@ bool isFromSavedProfile(const Site& site) {
 }
 
 void learnSavedNames() {
-  if (loaded == nullptr) return;
-  if (!std::exchange(mayLearnNames, false)) return;
-  if (const FunctionRecord* anyShared = instance.shared->newestRecord)
-    loaded->names.learnFromRequest(*anyShared);
+  if (server.loadedProfile == nullptr) return;
+  if (!std::exchange(thisThread->mayLearnNames, false)) return;
+  if (const FunctionRecord* anyShared = server.shared->newestRecord)
+    server.loadedProfile->names.learnFromRequest(*anyShared);
 }
 
 void forgetSavedNames(const Store& store) {
-  if (loaded == nullptr) return;
-  store.cache->isShared() ? loaded->names.forgetCached() : loaded->names.forgetUncached();
+  if (server.loadedProfile == nullptr) return;
+  store.cache->isShared() ? server.loadedProfile->names.forgetCached()
+                          : thisThread->uncachedCode.clear();
 }
 
 }  // namespace tusk::jit

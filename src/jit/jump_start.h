@@ -14,12 +14,6 @@ void loadProfile(const std::string& path);
 
 void unloadProfile();
 
-struct LoadedProfileStatus {
-  size_t functions = 0;
-  std::string error;
-};
-const LoadedProfileStatus& loadedProfileStatus();
-
 // For a record that is new or has been reset: brings its sites forward, if it has a saved profile.
 void matchSavedProfile(profile::FunctionRecord& record);
 // Under the lease: gives the site's function and its callees their saved profiles. Returns true,

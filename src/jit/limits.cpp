@@ -8,8 +8,7 @@ namespace tusk::jit {
 
 std::array<Limit, 4> limits() {
   const auto inEither = [](auto isReached) {
-    return instance.shared != nullptr &&
-           (isReached(*instance.shared) || isReached(*instance.uncached));
+    return isReady() && (isReached(*server.shared) || isReached(*thisThread->uncached));
   };
   return {{
       {"cache_size",
@@ -25,14 +24,14 @@ std::array<Limit, 4> limits() {
          return store.cache->recordRoom && store.cache->records.isExhausted();
        })},
       {"exclusions", "the next crash switches Tusk off",
-       instance.controls != nullptr && instance.controls->isFull()},
+       server.controls != nullptr && server.controls->isFull()},
   }};
 }
 
 void logReachedLimits() {
-  if (!instance.settings.isServer) return;
+  if (!server.settings.isServer) return;
   for (uint32_t bit = 1; const Limit& limit : limits()) {
-    if (limit.isReached && (instance.controls->loggedLimits.fetch_or(bit) & bit) == 0) {
+    if (limit.isReached && (server.controls->loggedLimits.fetch_or(bit) & bit) == 0) {
       php_log_err(fmt::format("Tusk has reached its limit on {}: {}", limit.name, limit.consequence)
                       .c_str());
     }

@@ -9,8 +9,6 @@
 namespace tusk::jit {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // The runs that pay for a translation.
 constexpr int64_t kBreakEven = 12000;
 // A command compiles other code only if this many runs are to be expected, in as long again as it
@@ -36,34 +34,31 @@ constexpr int kMostRequestsPerRun = 10;
 constexpr int kProfiledRequests = 20;
 constexpr int kLeastProfiledRuns = 8;
 
-Clock::time_point started;
-int64_t promisedNanoseconds = 0;
-
 int64_t age() {
-  return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - started).count();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - server.started)
+      .count();
 }
 
 // A server counts its time in requests, and a command in milliseconds.
 uint32_t now() {
-  return instance.settings.isServer ? instance.shared->requests.load(std::memory_order_relaxed)
-                                    : age();
+  return server.settings.isServer ? server.shared->requests.load(std::memory_order_relaxed) : age();
 }
 
 bool hasTimeToSpare() {
   const int64_t milliseconds = age();
   const int64_t allowed = kAllowanceMilliseconds + milliseconds / kEarlyShare +
                           std::max<int64_t>(milliseconds - kLeastMilliseconds, 0) / 2;
-  const auto spent = static_cast<int64_t>(instance.counters.compileNanoseconds);
-  return std::max(spent, promisedNanoseconds) < allowed * 1'000'000;
+  const auto spent = static_cast<int64_t>(thisThread->counters.compileNanoseconds);
+  return std::max(spent, thisThread->promisedNanoseconds) < allowed * 1'000'000;
 }
 
 bool isWorthCompilingInCommand(profile::Site& site) {
-  const int64_t runs = instance.settings.threshold;
+  const int64_t runs = server.settings.threshold;
   const bool isQuick =
       (now() - site.since) * kLeastExpectedRuns <= runs * std::max(age(), kLeastMilliseconds);
   if (++site.waits * runs < kBreakEven && !(isQuick && hasTimeToSpare())) return false;
   site.waits = 0;
-  promisedNanoseconds += site.record->code->last * kNanosecondsPerOpline;
+  thisThread->promisedNanoseconds += site.record->code->last * kNanosecondsPerOpline;
   return true;
 }
 
@@ -84,18 +79,16 @@ int32_t randomRuns(const profile::Site& site, int32_t threshold, bool isAuto) {
 
 std::minstd_rand stressDice(const profile::Site& site) {
   const zend_op_array& code = *site.record->code;
-  const auto seed = static_cast<uint32_t>(instance.settings.profileStressSeed);
+  const auto seed = static_cast<uint32_t>(server.settings.profileStressSeed);
   const uint32_t stage = site.versions + (site.record->profile != nullptr ? 1U : 0U);
   std::seed_seq seeds{seed, code.line_start, code.last, site.opline, stage};
   return std::minstd_rand{seeds};
 }
 
-void startPacing() { started = Clock::now(); }
-
-void countRequest() { instance.shared->requests.fetch_add(1, std::memory_order_relaxed); }
+void countRequest() { server.shared->requests.fetch_add(1, std::memory_order_relaxed); }
 
 void startCountdown(profile::Site& site) {
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   site.countdown = settings.profileStressSeed != 0
                        ? randomRuns(site, settings.threshold, settings.hasAutoThreshold)
                        : settings.threshold;
@@ -103,7 +96,7 @@ void startCountdown(profile::Site& site) {
 }
 
 bool isWorthCompiling(profile::Site& site) {
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   if (!settings.hasAutoThreshold || site.record->savedNumber != 0 ||
       settings.profileStressSeed != 0)
     return true;
@@ -112,7 +105,7 @@ bool isWorthCompiling(profile::Site& site) {
 }
 
 int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes) {
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   const int32_t least = std::min(kLeastFailures, settings.optimizeThreshold + 1) << site.versions;
   if (!settings.hasAutoOptimizeThreshold || settings.profileStressSeed != 0) return least;
   return std::max(least, static_cast<int32_t>(codeBytes / kBytesPerFailure /
@@ -120,7 +113,7 @@ int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes) {
 }
 
 int32_t runsToProfile(const profile::Site& site) {
-  const Settings& settings = instance.settings;
+  const Settings& settings = server.settings;
   if (settings.profileStressSeed != 0)
     return randomRuns(site, settings.optimizeThreshold, settings.hasAutoOptimizeThreshold);
   if (!settings.hasAutoOptimizeThreshold) return settings.optimizeThreshold;

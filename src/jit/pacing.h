@@ -13,7 +13,6 @@ inline constexpr int32_t kServerThreshold = 10;
 inline constexpr int32_t kCommandThreshold = 100;
 inline constexpr int32_t kOptimizeThreshold = 100;
 
-void startPacing();
 void countRequest();
 
 // Begins the site's first countdown, or begins it again.

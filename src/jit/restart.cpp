@@ -4,8 +4,7 @@
 
 #include <chrono>
 
-#include "cache/presence.h"
-#include "insight/database.h"
+#include "insight/thread.h"
 #include "jit/attach.h"
 #include "jit/jump_start.h"
 #include "jit/retranslate_all.h"
@@ -16,8 +15,6 @@
 namespace tusk::jit {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // One long request must not keep all others in the interpreter, so draining is given up for a
 // while.
 constexpr std::chrono::seconds kLongestDrain{3};
@@ -25,11 +22,6 @@ constexpr std::chrono::seconds kPauseAfterDrain{30};
 // A deployment brings more new functions than are hot. Without one, the cache would only fill
 // again.
 constexpr uint32_t kHotSitesPerNewFunction = 4;
-
-cache::Presence presence;
-bool isPresent = false;
-uint32_t knownEpoch = 0;
-std::optional<bool> isServed;
 
 // The holder of the lease may be killed anywhere in here, and the next one does it all again.
 void startAfresh(Store& store, profile::FunctionRecord* newestKept) {
@@ -66,7 +58,7 @@ void takeStep(Store& store, Clock::time_point now) {
     if (!isWorthReclaiming(store) || now < store.drainDeadline.load()) return;
     store.drainDeadline = now + kLongestDrain;
     store.draining = true;
-  } else if (!isPresent && !presence.hasOthers()) {
+  } else if (!server.joined.hasAnyone()) {
     startAfresh(store, store.newestRecord);
     store.drainDeadline = now;
     ++store.totals.reclaims;
@@ -76,22 +68,26 @@ void takeStep(Store& store, Clock::time_point now) {
   }
 }
 
+void enterAgainInChild() {
+  server.joined.forgetThreads();
+  if (thisThread.exists() && request().isPresent) request().isPresent = server.joined.enter();
+}
+
 }  // namespace
 
 void prepareForRestarts() {
   // A command is one request, so it never reclaims.
-  if (!instance.settings.isServer) return;
-  presence.open();
-  pthread_atfork(nullptr, nullptr, [] { isPresent = isPresent && presence.enter(); });
+  if (!server.settings.isServer) return;
+  server.joined.open();
+  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, enterAgainInChild);
 }
 
-void stopWatchingForRestarts() { presence.close(); }
-
 bool noticeRestart() {
+  std::optional<bool>& isServed = request().isServed;
   if (isServed) return *isServed;
   const zend::OpcacheState opcache = zend::askOpcache();
   isServed = opcache.servesRequest;
-  Store& store = *instance.shared;
+  Store& store = *server.shared;
   if (opcache.servesRequest && opcache.restarts != store.opcacheRestarts) {
     // Nobody compiles at this point, so the wait is short.
     const Lease lease{store.cache->lease};
@@ -104,29 +100,26 @@ bool noticeRestart() {
 }
 
 void catchUpWithRestarts() {
-  const uint32_t epoch = instance.shared->epoch;
-  if (std::exchange(knownEpoch, epoch) != epoch) runtime::clearAllRequestTables();
+  const uint32_t epoch = server.shared->epoch;
+  if (std::exchange(thisThread->knownEpoch, epoch) != epoch) runtime::clearAllRequestTables();
 }
 
 bool enterSharedCache() {
-  isPresent = presence.enter();
+  request().isPresent = server.joined.enter();
   // In this order, whoever begins to drain either is seen or sees this request.
-  if (isPresent && instance.shared->draining) {
-    presence.leave();
-    isPresent = false;
-  }
-  return isPresent;
+  if (server.shared->draining) leaveSharedCache();
+  return request().isPresent;
 }
 
 void leaveSharedCache() {
-  if (std::exchange(isPresent, false)) presence.leave();
-  isServed.reset();
+  if (std::exchange(request().isPresent, false)) server.joined.leave();
 }
 
 void advanceReclaiming() {
-  Store& store = *instance.shared;
-  if (!instance.settings.isServer || !(store.draining || isWorthReclaiming(store))) return;
-  if (!standing.hasScript || !standing.pool->mayJoin || !(hasJoined() || noticeRestart())) return;
+  Store& store = *server.shared;
+  if (!server.settings.isServer || !(store.draining || isWorthReclaiming(store))) return;
+  if (!standing().hasScript || !standing().pool->mayJoin || !(hasJoined() || noticeRestart()))
+    return;
   if (const Lease lease{store.cache->lease, std::try_to_lock}) takeStep(store, Clock::now());
 }
 

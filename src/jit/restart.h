@@ -13,12 +13,11 @@ namespace tusk::jit {
 
 // Before any worker is forked. Throws std::system_error.
 void prepareForRestarts();
-void stopWatchingForRestarts();
 
 // Drops all that is known of opcache's former contents, if it has restarted. Returns whether
 // opcache serves this request.
 bool noticeRestart();
-// Makes this process forget its answers about the code of before the last fresh start.
+// Makes this thread forget its answers about the code of before the last fresh start.
 void catchUpWithRestarts();
 
 // False while it drains.

@@ -1,6 +1,5 @@
 #include "jit/retire.h"
-
-#include "insight/database.h"
+#include "insight/thread.h"
 
 namespace tusk::jit {
 namespace {
@@ -26,13 +25,13 @@ void withdrawOne(const Translation& translation, const Lease& lease) {
 
 void withdraw(const FunctionRecord& record, const Lease& lease) {
   // Only a function with a profile is inlined.
-  if (record.profile == nullptr && std::ranges::none_of(record.sites(), &Site::code)) return;
+  if (record.profile == nullptr && !record.hasCode()) return;
   for (const Translation* translation : insight::databaseOf(*record.cache).translations()) {
     if (std::ranges::count(translation->contents(), &record) > 0) withdrawOne(*translation, lease);
   }
-  // This request's own code may have inlined a shared function. No other process can see that.
+  // This request's own code may have inlined a shared function. No other worker can see that.
   if (!record.cache->isShared()) return;
-  for (const Translation* own : insight::databaseOf(*instance.uncached->cache).translations()) {
+  for (const Translation* own : insight::databaseOf(*thisThread->uncached->cache).translations()) {
     if (std::ranges::count(own->contents(), &record) > 0) withdrawOne(*own, lease);
   }
 }

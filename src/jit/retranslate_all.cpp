@@ -8,6 +8,26 @@
 #include "jit/tiers.h"
 
 namespace tusk::jit {
+
+enum class Phase : uint8_t { Waiting, Counting, Compiling, Done };
+
+// In the shared cache. A worker may be killed in any step, and the next one then repeats it.
+struct Retranslation {
+  cache::Published<Phase> phase;
+  cache::Racy<uint64_t> requests;
+  cache::Racy<uint64_t> censusEnd;
+  Census census;
+  // Nodes of the census's graph. These two need the lease.
+  std::span<uint32_t> plan;
+  size_t next = 0;
+  cache::Racy<size_t> translations;
+  cache::Published<uint8_t*> hotStart;
+  cache::Published<size_t> settledBytes;
+  // The store's figures at which it is out of date.
+  cache::Racy<uint32_t> recordLimit;
+  cache::Racy<uint32_t> compiledLimit;
+};
+
 namespace {
 
 using profile::Site;
@@ -17,68 +37,46 @@ constexpr uint64_t kCensusShare = 5;
 // Less code than this does not strain the processor's table of pages.
 constexpr size_t kLeastForHugePages = cache::kHugePageSize / 8;
 
-enum class Phase : uint8_t { Waiting, Counting, Compiling, Done };
-
-// In the shared cache. A worker may be killed in any step, and the next one then repeats it.
-struct Progress {
-  std::atomic<Phase> phase;
-  std::atomic<uint64_t> requests;
-  std::atomic<uint64_t> censusEnd;
-  Census census;
-  std::span<uint32_t> plan;  // Nodes of the census's graph.
-  size_t next;
-  size_t translations;
-  std::span<uint8_t> settledCode;
-  // The store's figures when it was done.
-  uint32_t recordCount;
-  uint32_t compiledSites;
-};
-
-Progress* progress = nullptr;
-
-struct {
-  std::optional<uint32_t> epoch;
-  size_t settledBytes = 0;
-  size_t bytes = 0;
-} hugePages;
-
 bool isDue() {
-  if (progress->phase == Phase::Compiling) return true;
-  const uint64_t requests = ++progress->requests;
-  return requests >= (progress->phase == Phase::Waiting ? instance.settings.retranslateAfter
-                                                        : progress->censusEnd.load());
+  if (server.retranslation->phase == Phase::Compiling) return true;
+  const uint64_t requests = ++server.retranslation->requests;
+  return requests >= (server.retranslation->phase == Phase::Waiting
+                          ? server.settings.retranslateAfter
+                          : server.retranslation->censusEnd.get());
 }
 
+// It is out of date when new functions have come, and as many are hot as half of those that were
+// packed.
 void finish(const Store& store) {
-  progress->recordCount = store.recordCount;
-  progress->compiledSites = store.compiledSites;
-  progress->phase = Phase::Done;
+  const size_t many = server.retranslation->plan.size() / 2 + 1;
+  server.retranslation->recordLimit = store.recordCount + many;
+  server.retranslation->compiledLimit = store.compiledSites + many;
+  server.retranslation->phase = Phase::Done;
 }
 
-// New functions have come, and as many are hot as half of those that were packed.
 bool isOutOfDate(const Store& store) {
-  const size_t many = progress->plan.size() / 2 + 1;
-  return store.recordCount - progress->recordCount >= many &&
-         store.compiledSites - progress->compiledSites >= many;
+  return store.recordCount >= server.retranslation->recordLimit &&
+         store.compiledSites >= server.retranslation->compiledLimit;
 }
 
 void beginCensus(Store& store, const Lease& lease) {
-  progress->censusEnd = progress->requests + instance.settings.retranslateAfter / kCensusShare + 1;
+  server.retranslation->censusEnd =
+      server.retranslation->requests + server.settings.retranslateAfter / kCensusShare + 1;
   // The phase comes first, so that end() undoes whatever a killed worker has diverted.
-  progress->phase = Phase::Counting;
-  if (!progress->census.begin(store, lease)) finish(store);
+  server.retranslation->phase = Phase::Counting;
+  if (!server.retranslation->census.begin(store, lease)) finish(store);
 }
 
 void makePlan(cache::CodeCache& cache, const Lease& lease) {
-  progress->census.end(lease);
-  const std::vector<uint32_t> order = cache::orderByCalls(progress->census.callGraph());
-  progress->plan = {};
+  server.retranslation->census.end(lease);
+  const std::vector<uint32_t> order = cache::orderByCalls(server.retranslation->census.callGraph());
+  server.retranslation->plan = {};
   if (auto* room = cache.allocate<uint32_t>(order.size())) {
     std::ranges::copy(order, room);
-    progress->plan = {room, order.size()};
+    server.retranslation->plan = {room, order.size()};
   }
-  progress->next = 0;
-  progress->phase = Phase::Compiling;
+  server.retranslation->next = 0;
+  server.retranslation->phase = Phase::Compiling;
 }
 
 // New code has a better claim to the rest of the cache than a second copy has.
@@ -91,17 +89,18 @@ void settleHotCode(cache::Area& hot) {
   const size_t size = cache::roundUp(hot.used(), cache::kHugePageSize);
   const size_t padding = size - hot.used();
   if (hot.used() < kLeastForHugePages || padding > (hot.capacity() - hot.used()) / 4) return;
-  uint8_t* start = hot.room().data() - hot.used();
-  if (hot.take(padding) != nullptr) progress->settledCode = {start, size};
+  server.retranslation->hotStart = hot.room().data() - hot.used();
+  if (hot.take(padding) != nullptr) server.retranslation->settledBytes = size;
 }
 
 void compileSome(Store& store, const Lease& lease) {
   cache::CodeCache& cache = *store.cache;
-  while (progress->next < progress->plan.size() && hasRoomToSpare(cache)) {
+  while (server.retranslation->next < server.retranslation->plan.size() && hasRoomToSpare(cache)) {
     if (!mayCompile()) return;
-    Site* site = progress->census.unchangedSite(progress->plan[progress->next++]);
+    Site* site = server.retranslation->census.unchangedSite(
+        server.retranslation->plan[server.retranslation->next++]);
     if (site != nullptr && !isFromSavedProfile(*site) && retranslate(*site, lease))
-      ++progress->translations;
+      ++server.retranslation->translations;
   }
   settleHotCode(cache.hot);
   finish(store);
@@ -111,15 +110,16 @@ void takeStep(Store& store) {
   const Lease lease{store.cache->lease, std::try_to_lock};
   if (!lease || !mayCompile()) return;
   // Another worker, or a restart, may have come in between.
-  if (progress->phase == Phase::Compiling) {
+  if (server.retranslation->phase == Phase::Compiling) {
     compileSome(store, lease);
-  } else if (progress->phase == Phase::Done && isOutOfDate(store)) {
-    progress->requests = 0;
-    progress->phase = Phase::Waiting;
-  } else if (progress->phase == Phase::Counting && progress->requests >= progress->censusEnd) {
+  } else if (server.retranslation->phase == Phase::Done && isOutOfDate(store)) {
+    server.retranslation->requests = 0;
+    server.retranslation->phase = Phase::Waiting;
+  } else if (server.retranslation->phase == Phase::Counting &&
+             server.retranslation->requests >= server.retranslation->censusEnd) {
     makePlan(*store.cache, lease);
-  } else if (progress->phase == Phase::Waiting &&
-             progress->requests >= instance.settings.retranslateAfter) {
+  } else if (server.retranslation->phase == Phase::Waiting &&
+             server.retranslation->requests >= server.settings.retranslateAfter) {
     beginCensus(store, lease);
   }
 }
@@ -127,39 +127,42 @@ void takeStep(Store& store) {
 }  // namespace
 
 void prepareRetranslation() {
-  const Settings& settings = instance.settings;
-  progress = nullptr;
+  const Settings& settings = server.settings;
   if (settings.retranslateAfter == 0 || settings.mode != Settings::Mode::Pgo) return;
-  progress = new (instance.shared->cache->allocate<Progress>()) Progress{};
-  instance.shared->cache->metadata.keep();
+  server.retranslation = new (server.shared->cache->allocate<Retranslation>()) Retranslation{};
+  server.shared->cache->metadata.keep();
 }
 
 void advanceRetranslation() {
-  if (progress == nullptr) return;
-  Store& store = *instance.shared;
-  if (progress->phase != Phase::Done) {
+  if (server.retranslation == nullptr) return;
+  Store& store = *server.shared;
+  if (server.retranslation->phase != Phase::Done) {
     if (isDue() && mayCompile()) takeStep(store);
   } else if (isOutOfDate(store)) {
     takeStep(store);
-  } else if (const std::span<uint8_t> code = progress->settledCode;
-             hugePages.epoch != store.epoch || hugePages.settledBytes != code.size()) {
-    hugePages = {store.epoch, code.size(), cache::moveToHugePages(code) ? code.size() : 0};
+  } else if (const size_t bytes = server.retranslation->settledBytes;
+             thisThread->hugePages.epoch != store.epoch ||
+             thisThread->hugePages.settledBytes != bytes) {
+    thisThread->hugePages = {
+        store.epoch, bytes,
+        cache::moveToHugePages({server.retranslation->hotStart.get(), bytes}) ? bytes : 0};
   }
 }
 
 void forgetRetranslation() {
-  if (progress != nullptr) new (progress) Progress{};
+  if (server.retranslation != nullptr) *server.retranslation = {};
 }
 
 void countForCensus(const Site& site, const void* returnAddress) {
-  progress->census.count(site, returnAddress);
+  server.retranslation->census.count(site, returnAddress);
 }
 
 RetranslationStatus retranslationStatus() {
   constexpr const char* kPhases[] = {"waiting", "counting", "compiling", "done"};
-  if (progress == nullptr) return {"off", 0, 0};
-  return {kPhases[static_cast<int>(progress->phase.load())], progress->translations,
-          hugePages.epoch == instance.shared->epoch ? hugePages.bytes : 0};
+  if (server.retranslation == nullptr) return {"off", 0, 0};
+  return {kPhases[static_cast<int>(server.retranslation->phase.get())],
+          server.retranslation->translations,
+          thisThread->hugePages.epoch == server.shared->epoch ? thisThread->hugePages.bytes : 0};
 }
 
 }  // namespace tusk::jit

@@ -20,7 +20,7 @@ SavedNames::SavedNames(const saved_profile::Profile& profile) {
     number(function.scopes);
     for (const auto& [index, opline] : function.oplines) number(opline.targets);
   }
-  cached_ = {cache::mapShared<profile::Target>(count), count};
+  cached_.emplace(count);
 }
 
 profile::Target SavedNames::find(const profile::FunctionRecord& owner, const Target& target) const {
@@ -28,29 +28,35 @@ profile::Target SavedNames::find(const profile::FunctionRecord& owner, const Tar
   const profile::Target found = profile::findByName(target.kind, target.name, owner);
   if (!found.isEmpty()) return found;
   if (owner.cache->isShared()) {
-    const profile::Target cached = cached_[numbersOf(target.kind).at(target.name)];
+    const profile::Target cached = (*cached_)[numbersOf(target.kind).at(target.name)];
     return zend::isDisputed(cached.bits()) ? profile::Target::other() : cached;
   }
-  const auto code = uncachedCode_.find(target.name);
-  return target.kind == Kind::Code && code != uncachedCode_.end() ? code->second : found;
+  const UncachedCode& uncachedCode = thisThread->uncachedCode;
+  const auto code = uncachedCode.find(target.name);
+  return target.kind == Kind::Code && code != uncachedCode.end() ? code->second : found;
 }
 
 void SavedNames::learnCode(std::string_view key, const profile::FunctionRecord& record) {
   const auto entry = numbersOf(Kind::Code).find(key);
   // Top-level code is never a callee.
   if (entry == numbersOf(Kind::Code).end() || record.code->function_name == nullptr) return;
-  (record.cache->isShared() ? cached_[entry->second] : uncachedCode_[entry->first]) =
-      *record.admit(&record);
+  const profile::Target target = *record.admit(&record);
+  if (record.cache->isShared()) {
+    (*cached_)[entry->second] = target;
+  } else {
+    thisThread->uncachedCode[entry->first] = target;
+  }
 }
 
 void SavedNames::learnFromRequest(const profile::FunctionRecord& owner) {
   for (const Kind kind : {Kind::Class, Kind::Function, Kind::Method}) {
     for (const auto& [name, number] : numbersOf(kind)) {
-      if (cached_[number].isEmpty()) cached_[number] = profile::findByName(kind, name, owner);
+      if ((*cached_)[number].get().isEmpty())
+        (*cached_)[number] = profile::findByName(kind, name, owner);
     }
   }
 }
 
-void SavedNames::forgetCached() { std::ranges::fill(cached_, profile::Target{}); }
+void SavedNames::forgetCached() { std::ranges::fill(cached_->items(), profile::Target{}); }
 
 }  // namespace tusk::jit

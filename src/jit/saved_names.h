@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "profile/function_record.h"
+#include "jit/state.h"
 #include "saved_profile/model.h"
 
 namespace tusk::jit {
@@ -24,7 +24,6 @@ class SavedNames {
   void learnCode(std::string_view key, const profile::FunctionRecord& record);
   // While the request still has its classes, and opcache serves it. `owner` is any shared function.
   void learnFromRequest(const profile::FunctionRecord& owner);
-  void forgetUncached() { uncachedCode_.clear(); }
   // For when opcache has restarted.
   void forgetCached();
 
@@ -35,8 +34,7 @@ class SavedNames {
   const Numbers& numbersOf(Kind kind) const { return numbers_[static_cast<int>(kind)]; }
 
   Numbers numbers_[static_cast<int>(Kind::NoScope) + 1];
-  std::span<profile::Target> cached_;  // By number, in shared memory.
-  std::unordered_map<std::string_view, profile::Target> uncachedCode_;
+  std::optional<cache::SharedArray<cache::Published<profile::Target>>> cached_;  // By number.
 };
 
 }  // namespace tusk::jit

@@ -20,21 +20,6 @@ struct Match {
 
 namespace {
 
-struct Rule {
-  std::string item;
-  FunctionPattern pattern;
-  bool isOnly;
-  // The same in all workers: the setting's item, or the AddedExclusion.
-  const void* identity;
-  const AddedExclusion* added = nullptr;
-  size_t privateMatches = 0;
-};
-
-std::vector<Rule> rules;
-uint32_t knownGeneration = 0;
-// Links are followed once for each file that is compiled.
-const zend_string* followedFor = nullptr;
-
 // A named function has the same fault in the next release, which lies in another directory.
 FunctionPattern patternFor(const AddedExclusion& added) {
   const std::string_view name = added.item.view();
@@ -44,17 +29,17 @@ FunctionPattern patternFor(const AddedExclusion& added) {
 }
 
 void learnAddedExclusions() {
-  const uint32_t generation = instance.controls->generation;
-  if (std::exchange(knownGeneration, generation) == generation) return;
-  for (const AddedExclusion& added : instance.controls->added()) {
-    if (added.isComplete && std::ranges::count(rules, &added, &Rule::added) == 0)
-      rules.push_back({added.item.c_str(), patternFor(added), false, &added, &added});
+  const uint32_t generation = server.controls->generation;
+  if (std::exchange(thisThread->knownGeneration, generation) == generation) return;
+  for (const AddedExclusion& added : server.controls->added()) {
+    if (added.isComplete && std::ranges::count(thisThread->rules, &added, &Rule::added) == 0)
+      thisThread->rules.push_back({added.item.c_str(), patternFor(added), false, &added, &added});
   }
-  followedFor = nullptr;
+  request().followedFor = nullptr;
 }
 
 void followLinks() {
-  for (Rule& rule : rules) rule.pattern.followLinks();
+  for (Rule& rule : thisThread->rules) rule.pattern.followLinks();
 }
 
 void noteMatch(Rule& rule, const zend_op_array& code, Store& store) {
@@ -69,7 +54,7 @@ void noteMatch(Rule& rule, const zend_op_array& code, Store& store) {
 
 bool excludeIfMatched(FunctionRecord& record, bool isAddedOnly, const Lease& lease) {
   if (record.code == nullptr || record.isExcluded) return record.isExcluded;
-  for (Rule& rule : rules) {
+  for (Rule& rule : thisThread->rules) {
     if (rule.isOnly || (isAddedOnly && rule.added == nullptr) ||
         !rule.pattern.matches(*record.code, record.enclosing))
       continue;
@@ -82,22 +67,21 @@ bool excludeIfMatched(FunctionRecord& record, bool isAddedOnly, const Lease& lea
 }  // namespace
 
 void startSelection() {
-  rules.clear();
-  knownGeneration = 0;
-  for (const auto* items : {&instance.settings.excluded, &instance.settings.only}) {
+  for (const auto* items : {&server.settings.excluded, &server.settings.only}) {
     for (const std::string& item : *items) {
       if (std::optional<FunctionPattern> pattern = FunctionPattern::parse(item))
-        rules.push_back({item, std::move(*pattern), items == &instance.settings.only, &item});
+        thisThread->rules.push_back(
+            {item, std::move(*pattern), items == &server.settings.only, &item});
     }
   }
 }
 
 bool isSelected(const zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   learnAddedExclusions();
-  if (std::exchange(followedFor, code.filename) != code.filename) followLinks();
+  if (std::exchange(request().followedFor, code.filename) != code.filename) followLinks();
   bool isExcluded = false;
-  bool isWanted = instance.settings.only.empty();
-  for (Rule& rule : rules) {
+  bool isWanted = server.settings.only.empty();
+  for (Rule& rule : thisThread->rules) {
     if (!rule.pattern.matches(code, enclosing)) continue;
     noteMatch(rule, code, store);
     (rule.isOnly ? isWanted : isExcluded) = true;
@@ -113,20 +97,20 @@ bool excludeIfMatched(FunctionRecord& record, const Lease& lease) {
 
 bool addExclusion(std::string_view item) {
   const uint64_t author = zend::requestIdentity();
-  for (const AddedExclusion& added : instance.controls->added()) {
+  for (const AddedExclusion& added : server.controls->added()) {
     if (added.isComplete && !added.isCrash() && added.author == author && added.item.view() == item)
       return true;
   }
-  AddedExclusion* added = instance.controls->reserve();
+  AddedExclusion* added = server.controls->reserve();
   if (added == nullptr) return false;
   added->author = author;
   added->item.assign(item);
-  instance.controls->publish(*added);
+  server.controls->publish(*added);
   return true;
 }
 
 bool hasUnappliedExclusions() {
-  return instance.controls->appliedGeneration != instance.controls->generation;
+  return server.controls->appliedGeneration != server.controls->generation;
 }
 
 void applyExclusions(Store& store, const Lease& lease) {
@@ -134,23 +118,23 @@ void applyExclusions(Store& store, const Lease& lease) {
   followLinks();
   for (FunctionRecord* record = store.newestRecord; record != nullptr; record = record->older)
     excludeIfMatched(*record, true, lease);
-  if (store.cache->isShared()) instance.controls->appliedGeneration = knownGeneration;
+  if (store.cache->isShared()) server.controls->appliedGeneration = thisThread->knownGeneration;
 }
 
 std::vector<MatchCount> countMatches() {
   learnAddedExclusions();
-  if (rules.empty()) return {};
+  if (thisThread->rules.empty()) return {};
   profile::Viewer viewer = makeViewer();
   // Opcache stores a method once more for each class of its file that inherits it.
   std::map<const void*, std::set<const zend_op*>> shared;
-  const Match* match = hasJoined() ? instance.shared->newestMatch.load() : nullptr;
+  const Match* match = hasJoined() ? server.shared->newestMatch.load() : nullptr;
   for (; match != nullptr; match = match->older) {
     if (viewer.maySee(*match->code, match->origin, true))
       shared[match->rule].insert(match->code->opcodes);
   }
   const uint64_t self = zend::requestIdentity();
   std::vector<MatchCount> counts;
-  for (const Rule& rule : rules) {
+  for (const Rule& rule : thisThread->rules) {
     const size_t functions = rule.privateMatches + shared[rule.identity].size();
     if (rule.added == nullptr || (!rule.added->isCrash() && rule.added->author == self))
       counts.push_back({rule.item, rule.isOnly, functions});
@@ -159,8 +143,7 @@ std::vector<MatchCount> countMatches() {
 }
 
 void forgetPrivateMatches() {
-  for (Rule& rule : rules) rule.privateMatches = 0;
-  followedFor = nullptr;
+  for (Rule& rule : thisThread->rules) rule.privateMatches = 0;
 }
 
 }  // namespace tusk::jit

@@ -6,7 +6,7 @@
 // Which functions may be compiled: tusk.exclude, tusk.only, and the exclusions added since.
 namespace tusk::jit {
 
-// Leaves out the items that cannot be read.
+// For each thread. Leaves out the items that cannot be read.
 void startSelection();
 
 // For a function that is about to get a record. It counts the matches.

@@ -10,10 +10,6 @@ namespace {
 using profile::Site;
 using profile::SiteState;
 
-void publish(const void*& word, const void* value) {
-  std::atomic_ref{word}.store(value, std::memory_order_release);
-}
-
 bool mayFollow(SiteState from, SiteState to) {
   using enum SiteState;
   if (from == to) return true;
@@ -40,7 +36,7 @@ bool mayFollow(SiteState from, SiteState to) {
 std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) {
   switch (state) {
     case SiteState::Compiled:
-      return {addressOf(instance.settings.traceLength == 0 ? tusk_enter : tusk_watched_enter),
+      return {addressOf(server.settings.traceLength == 0 ? tusk_enter : tusk_watched_enter),
               site.code};
     case SiteState::Counted:
       return {addressOf(tusk_watched_enter), addressOf(tusk_census_call)};
@@ -55,8 +51,8 @@ std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) 
 void enter(SiteState state, Site& site) {
   const auto [target, nativeEntry] = routesOf(site, state);
   site.state = state;
-  publish(site.target, target);
-  if (hasPrologue(site)) publish(site.record->nativeEntry, nativeEntry);
+  site.target = target;
+  if (hasPrologue(site)) site.record->nativeEntry = nativeEntry;
 }
 
 }  // namespace
@@ -64,7 +60,7 @@ void enter(SiteState state, Site& site) {
 // Another process may be interpreting the function meanwhile.
 void beginLife(profile::FunctionRecord& record) {
   for (uint32_t number = 0; Site & site : record.sites()) {
-    site.next = record.oplines[site.opline].handler;
+    site.next = record.handlerAt(site.opline).load();
     site.code = nullptr;
     site.versions = 0;
     site.waits = 0;
@@ -72,7 +68,8 @@ void beginLife(profile::FunctionRecord& record) {
     site.isIdle = false;
     startCountdown(site);
     enter(record.isExcluded ? SiteState::Interpreted : SiteState::Cold, site);
-    if (site.hooked) publish(record.oplines[site.opline].handler, siteHandler(number));
+    if (site.hooked)
+      record.handlerAt(site.opline).store(siteHandler(number), std::memory_order_release);
     ++number;
   }
 }
@@ -84,14 +81,17 @@ bool moveTo(SiteState state, Site& site, const Lease&) {
 }
 
 void install(const void* code, Site& site, const Lease& lease) {
-  publish(site.code, code);
+  site.code = code;
   site.isIdle = false;
   moveTo(SiteState::Compiled, site, lease);
 }
 
 void setInterpreter(profile::FunctionRecord& record, uint32_t opline, const void* handler) {
-  Site* site = record.hookedSiteAt(opline);
-  publish(site != nullptr ? site->next : record.oplines[opline].handler, handler);
+  if (Site* site = record.hookedSiteAt(opline)) {
+    site->next = handler;
+  } else {
+    record.handlerAt(opline).store(handler, std::memory_order_release);
+  }
 }
 
 }  // namespace tusk::jit

@@ -1,5 +1,6 @@
 #include "jit/standing.h"
 
+#include "jit/opcache_hold.h"
 #include "jit/restart.h"
 #include "jit/retire.h"
 #include "jit/selection.h"
@@ -17,10 +18,10 @@ bool isStoredAndNotPreloaded(const zend_op_array* script) {
 
 // Takes out of use the code that this request must not run. False if another worker is compiling.
 bool retireWhatIsDue() {
-  const std::vector<const zend_function*>& changed = standing.pool->changedBuiltins;
+  const std::vector<const zend_function*>& changed = standing().pool->changedBuiltins;
   const bool hasNewDispute = !std::ranges::all_of(changed, zend::isDisputed);
   if (!hasNewDispute && !hasUnappliedExclusions()) return true;
-  Store& store = *instance.shared;
+  Store& store = *server.shared;
   const Lease lease{store.cache->lease, std::try_to_lock};
   if (!lease) return false;
   if (hasNewDispute) {
@@ -32,27 +33,27 @@ bool retireWhatIsDue() {
 }
 
 void join(const zend_op_array* script) {
-  if (!standing.pool->mayJoin) {
-    standing.standsAside = true;
+  if (!standing().pool->mayJoin || mayLoseOpcache()) {
+    standing().standsAside = true;
   } else if (isStoredAndNotPreloaded(script) || noticeRestart()) {
-    standing.hasJoined = enterSharedCache() && retireWhatIsDue();
-    standing.standsAside = !standing.hasJoined;
+    standing().hasJoined = enterSharedCache() && retireWhatIsDue();
+    standing().standsAside = !standing().hasJoined;
   } else {
     // Without opcache, a request meets no shared code but what is preloaded.
-    standing.standsAside = instance.shared->newestPreloaded != nullptr;
+    standing().standsAside = server.shared->newestPreloaded != nullptr;
   }
 }
 
 }  // namespace
 
-void beginStanding(const PoolVerdict& pool) { standing = {&pool}; }
-
 void noticeScript(const zend_op_array* script) {
-  if (standing.pool == nullptr) return;
+  if (standing().pool == nullptr) return;
+  // Opcache hands out scripts without a lock. This orders their records before all that follows.
+  std::ignore = server.shared->newestRecord.load();
   // Opcache counts a request only from the first file that it could hold.
   const bool isServedLate =
-      !standing.hasJoined && !standing.standsAside && isStoredAndNotPreloaded(script);
-  if (!std::exchange(standing.hasScript, true) || isServedLate) {
+      !standing().hasJoined && !standing().standsAside && isStoredAndNotPreloaded(script);
+  if (!std::exchange(standing().hasScript, true) || isServedLate) {
     join(script);
     reconsiderStanding();
   }
@@ -60,15 +61,9 @@ void noticeScript(const zend_op_array* script) {
 }
 
 void reconsiderStanding() {
-  standing.runsCompiledCode = standing.hasScript && !standing.standsAside &&
-                              standing.pool->reason.empty() && !instance.controls->isDisabled;
-  runtime::allowCompiledCode(standing.runsCompiledCode);
-}
-
-void endStanding() {
-  standing = {};
-  runtime::allowCompiledCode(false);
-  leaveSharedCache();
+  standing().runsCompiledCode = standing().hasScript && !standing().standsAside &&
+                                standing().pool->reason.empty() && !server.controls->isDisabled;
+  runtime::allowCompiledCode(standing().runsCompiledCode);
 }
 
 }  // namespace tusk::jit

@@ -24,14 +24,20 @@ static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
               offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 80 &&
               offsetof(zend_execute_data, func) == 24 && kSiteLimit == 512);
 
+// What the stubs need of the running thread.
+struct StubThread {
+  const runtime::RunState* run;
+  zend_object** exception;
+  zend_execute_data** currentFrame;
+  zend_executor_globals* executor;
+};
+
 extern "C" {
 void tusk_site_handlers();
 void tusk_entered();
 
 [[gnu::used]] uint64_t tusk_record_offset = 0;
-[[gnu::used]] zend_execute_data** tusk_current_frame = nullptr;
-[[gnu::used]] zend_object** tusk_exception = nullptr;
-[[gnu::used]] runtime::RunState* tusk_run_state = nullptr;
+[[gnu::used]] TUSK_THREAD_LOCAL StubThread tusk_thread = {};
 [[gnu::used]] const char* tusk_unwind_address = nullptr;  // Somewhere in execute_ex.
 
 [[gnu::used]] FunctionRecord* tusk_on_missing_record(zend_execute_data* frame) {
@@ -41,8 +47,8 @@ void tusk_entered();
 [[gnu::used]] const void* tusk_on_hot(Site* site, zend_execute_data* frame, const zend_op* op) {
   frame->opline = op;
   siteBecameHot(*site, *frame);
-  const void* target = std::atomic_ref{site->target};
-  return target != addressOf(tusk_count) ? target : site->next;
+  const void* target = site->target;
+  return target != addressOf(tusk_count) ? target : site->next.get();
 }
 
 [[gnu::used]] const void* tusk_on_record(zend_execute_data* frame, const zend_op* op) {
@@ -61,7 +67,7 @@ void tusk_entered();
 }
 
 [[gnu::used]] Site* tusk_on_watched_entry(Site* site) {
-  if (!runtime::hasNativeRoom()) return site;
+  if (!isReady() || !runtime::hasNativeRoom()) return site;
   if (site->state == profile::SiteState::Counted) countForCensus(*site, nullptr);
   traceEntry(*site);
   return site;
@@ -83,7 +89,7 @@ void tusk_entered();
 
 // In a handler, r14 is the frame and r15 the opline, and the stack is aligned for a call. What
 // execute_ex keeps on the stack lies above rsp.
-asm(R"(
+asm(TUSK_ASM_LOAD R"(
   .intel_syntax noprefix
   .pushsection .text
   .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave, watched_enter, census_call
@@ -118,7 +124,7 @@ tusk_site_handlers:
 
   .p2align 4
 tusk_count:
-  mov rcx, [rip + tusk_run_state]
+  tusk_load rcx, tusk_thread, 0
   cmp rsp, [rcx + 8]
   jb tusk_interpret
   dec dword ptr [rax + 24]
@@ -137,10 +143,10 @@ tusk_interpret:
 
   .p2align 4
 tusk_enter:
-  mov rcx, [rip + tusk_run_state]
+  tusk_load rcx, tusk_thread, 0
   cmp rsp, [rcx + 8]
   jb tusk_interpret
-  mov rdx, [rip + tusk_exception]  # A few handlers go on although something has thrown.
+  tusk_load rdx, tusk_thread, 8  # A few handlers go on although something has thrown.
   cmp qword ptr [rdx], 0
   jne tusk_interpret
   test byte ptr [r14 + 42], 0x10  # As hasStraySymbolTable().
@@ -150,6 +156,7 @@ tusk_enter:
   je tusk_interpret
 1:
   mov [r14], r15  # A fatal error reads the frame's opline, which the interpreter may not have set.
+  tusk_load r15, tusk_thread, 24
   inc qword ptr [rcx]
   push rbx; push rbp; push r12; push r13; push [rip + tusk_unwind_address]; push rax
   # To a debugger, this looks like a call from execute_ex.
@@ -164,7 +171,7 @@ tusk_entered:
   mov rcx, [rsp]
   call tusk_on_return
   mov r15, rax
-  mov rax, [rip + tusk_current_frame]
+  tusk_load rax, tusk_thread, 16
   mov r14, [rax]
   .cfi_endproc
   add rsp, 16
@@ -210,12 +217,17 @@ tusk_leave:
 
 void prepareStubs() {
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
-  tusk_current_frame = &EG(current_execute_data);
-  tusk_exception = &EG(exception);
-  tusk_run_state = &runtime::requestTable->run;
   zend_op nothing{};
   zend_vm_set_opcode_handler(&nothing);
   tusk_unwind_address = static_cast<const char*>(nothing.handler) + 1;
+}
+
+void pointStubsAtThread() {
+  static constexpr runtime::RunState kNoRoom{0, UINTPTR_MAX, UINTPTR_MAX};
+  runtime::Tables* tables = runtime::thisThread->tables;
+  tusk_thread = {tables != nullptr ? &tables->run : &kNoRoom, &EG(exception),
+                 &EG(current_execute_data), zend::executorGlobals()};
+  EG(reserved)[profile::recordSlot] = tables;
 }
 
 const void* siteHandler(uint32_t number) {

@@ -31,6 +31,8 @@ const void* addressOf(Function* stub) {
 }
 
 void prepareStubs();
+// Before a thread meets a patched opline, and whenever it has got or lost its tables.
+void pointStubsAtThread();
 // The handler for the opline of a function's site with this number.
 const void* siteHandler(uint32_t number);
 bool isTuskHandler(const void* handler);

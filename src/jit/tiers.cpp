@@ -44,16 +44,16 @@ bool startProfiling(Site& hot, const Lease& lease) {
   FunctionRecord& record = *hot.record;
   FunctionProfile* made = makeProfile(record);
   if (made == nullptr) return false;
-  std::atomic_ref{record.profile}.store(made, std::memory_order_release);
+  record.profile = made;
   recordAll(record);
   for (Site& site : record.sites()) {
     site.countdown = runsToProfile(site) + (&site == &hot ? 0 : 1);
     moveTo(SiteState::Profiling, site, lease);
   }
   ++storeOf(record).totals.translations[static_cast<int>(TranslationKind::Profile)];
-  if (instance.settings.inspect) insight::noteProfiling(record);
+  if (server.settings.inspect) insight::noteProfiling(record);
   logTranslation(TranslationKind::Profile, *record.code, 0, 0);
-  profile::forgetLastOpline();
+  request().lastOpline = nullptr;
   return true;
 }
 
@@ -103,11 +103,11 @@ void resumeRecording(FunctionRecord& record, uint32_t opline) {
 
 // The cache may start afresh under a request that has not joined it, and reuse the profile's room.
 const void* peekHandler(FunctionRecord& record, const zend_op& op) {
-  const std::atomic<uint32_t>& epoch = instance.shared->epoch;
+  const std::atomic<uint32_t>& epoch = server.shared->epoch;
   for (;;) {
     const uint32_t before = epoch;
-    FunctionProfile* seen = std::atomic_ref{record.profile};
-    if (seen == nullptr) return std::atomic_ref{const_cast<zend_op&>(op).handler};
+    FunctionProfile* seen = record.profile;
+    if (seen == nullptr) return record.handlerAt(&op - record.oplines);
     const void** handlers = std::atomic_ref{seen->handlers};
     if (epoch != before) continue;
     const void* handler = std::atomic_ref{handlers[&op - record.oplines]};
@@ -120,8 +120,7 @@ const void* peekHandler(FunctionRecord& record, const zend_op& op) {
 const void* passOver(FunctionRecord& record, const zend_op& op) {
   const void* handler = peekHandler(record, op);
   if (record.profile == nullptr || (record.cache->isShared() && !hasJoined())) return handler;
-  if (record.isExcluded || instance.controls->isDisabled ||
-      std::ranges::any_of(record.sites(), &Site::code)) {
+  if (record.isExcluded || server.controls->isDisabled || record.hasCode()) {
     record.profile->isRecording = false;
     setInterpreter(record, &op - record.oplines, handler);
   }
@@ -130,10 +129,9 @@ const void* passOver(FunctionRecord& record, const zend_op& op) {
 
 // Under tusk.stress_profile, the recorder misses whole stretches of what runs.
 bool isLookingAway() {
-  static std::minstd_rand dice(instance.settings.profileStressSeed);
-  static bool looksAway = false;
-  if (dice() % (looksAway ? 16 : 128) == 0) looksAway = !looksAway;
-  if (looksAway) profile::forgetLastOpline();
+  bool& looksAway = thisThread->looksAway;
+  if (thisThread->recorderDice() % (looksAway ? 16 : 128) == 0) looksAway = !looksAway;
+  if (looksAway) request().lastOpline = nullptr;
   return looksAway;
 }
 
@@ -168,7 +166,7 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
   if (record.profile == nullptr && !isWorthCompiling(site)) return startCountdown(site);
   const Lease lease = leaseFor(record);
-  const bool isLive = instance.settings.mode == Settings::Mode::Live;
+  const bool isLive = server.settings.mode == Settings::Mode::Live;
   if (!lease) {
     site.countdown = kPatience;
   } else if (!isCountingDown(site)) {
@@ -184,7 +182,7 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
     site.countdown = runsToProfile(site);
   } else if (waitsForSavedProfile(site)) {
     // The countdown has begun again.
-  } else if (record.profile == nullptr && (!isLive || instance.settings.stats)) {
+  } else if (record.profile == nullptr && (!isLive || server.settings.stats)) {
     if (!startProfiling(site, lease)) finishCompiling(site, nullptr, lease);
   } else {
     isLive ? compileFirstTracelet(site, frame, lease) : optimize(site, lease);
@@ -205,7 +203,7 @@ bool retranslate(Site& site, const Lease& lease) {
 void countUnhookedCall(zend_execute_data& frame) {
   Site& entry = profile::recordOf(frame.func->op_array)->sites().front();
   // A tracelet is made from a frame's values, which are not all there yet.
-  if (entry.hooked || instance.settings.mode == Settings::Mode::Live || !isCountingDown(entry))
+  if (entry.hooked || server.settings.mode == Settings::Mode::Live || !isCountingDown(entry))
     return;
   if (--entry.countdown <= 0) siteBecameHot(entry, frame);
 }
@@ -214,20 +212,22 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
   const auto index = static_cast<uint32_t>(&op - record.oplines);
   FunctionProfile* seen = record.profile;
-  if (!standing.runsCompiledCode || record.isExcluded) [[unlikely]] {
+  if (!standing().runsCompiledCode || record.isExcluded) [[unlikely]] {
     return passOver(record, op);
   }
-  if (instance.settings.stats) {
-    ++instance.counters.oplines.interpreter[op.opcode];
-  } else if (seen->oplines[index].count > instance.settings.optimizeThreshold + kRecordingLimit) {
+  if (server.settings.stats) {
+    ++server.oplines.interpreter[op.opcode];
+  } else if (seen->oplines[index].count > server.settings.optimizeThreshold + kRecordingLimit) {
     setInterpreter(record, index, seen->handlers[index]);
   }
-  if (instance.settings.inspect) insight::noteOpline(frame, op);
-  const bool knewOwnLookup = seen->oplines[index].sawOwnMethodLookup;
-  if (instance.settings.profileStressSeed == 0 || !isLookingAway())
-    profile::record(record, *seen, frame, op);
+  if (server.settings.inspect) insight::noteOpline(frame, op);
+  const bool knewOwnLookup = seen->oplines[index].saw(profile::Saw::OwnMethodLookup);
+  if (server.settings.profileStressSeed == 0 || !isLookingAway()) {
+    profile::record(record, *seen, frame, op, request().lastOpline);
+    request().lastOpline = &op;
+  }
   // Compiled calls leave the engine's cache of the method alone, which such an object could tell.
-  if (seen->oplines[index].sawOwnMethodLookup != knewOwnLookup) [[unlikely]] {
+  if (seen->oplines[index].saw(profile::Saw::OwnMethodLookup) != knewOwnLookup) [[unlikely]] {
     if (const Lease lease{record.cache->lease, std::try_to_lock}) withdraw(record, lease);
   }
   return seen->handlers[index];
@@ -245,7 +245,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   // The profile learns of new types and ways by itself, but some guards still fail after that.
   const bool isLearned = token.reason == ExitReason::Unreached ||
                          (token.reason == ExitReason::Type && site->versions < 4);
-  uint8_t& misses = record.profile->oplines[index].misses;
+  auto& misses = record.profile->oplines[index].misses;
   if (token.reason == ExitReason::Hoisted) {
     site->hoistingFailed = true;
   } else if (!isLearned && misses < UINT8_MAX - 1) {

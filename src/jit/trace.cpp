@@ -5,20 +5,11 @@
 namespace tusk::jit {
 namespace {
 
-struct Step {
-  const char* what;
-  const char* why;
-  const profile::FunctionRecord* record;
-  uint32_t opline;
-};
-
-std::vector<Step> ring;
-uint64_t stepCount = 0;
-
-void add(const Step& step) {
+void add(const TraceStep& step) {
+  std::vector<TraceStep>& ring = thisThread->trace;
   if (ring.empty()) return;
-  ring[stepCount % ring.size()] = step;
-  ++stepCount;
+  ring[request().traceSteps % ring.size()] = step;
+  ++request().traceSteps;
 }
 
 const char* causeOf(runtime::ExitToken token) {
@@ -28,10 +19,6 @@ const char* causeOf(runtime::ExitToken token) {
 }
 
 }  // namespace
-
-void startTrace() { ring.assign(instance.settings.traceLength, {}); }
-
-void clearTrace() { stepCount = 0; }
 
 void traceEntry(const profile::Site& site) { add({"enter", nullptr, site.record, site.opline}); }
 
@@ -43,10 +30,11 @@ void traceExit(runtime::ExitToken token, const zend_execute_data& frame) {
 
 void traceReturn(const profile::Site& site) { add({"exit", "return", site.record, site.opline}); }
 
-size_t traceLength() { return std::min<size_t>(stepCount, ring.size()); }
+size_t traceLength() { return std::min<size_t>(request().traceSteps, thisThread->trace.size()); }
 
 void describeTraceEntry(size_t index, fmt::appender out) {
-  const Step& step = ring[(stepCount - traceLength() + index) % ring.size()];
+  const std::vector<TraceStep>& ring = thisThread->trace;
+  const TraceStep& step = ring[(request().traceSteps - traceLength() + index) % ring.size()];
   fmt::format_to(out, "{} ", step.what);
   if (const zend_op_array* code = step.record->code) {
     zend::appendNameOf(*code, out);

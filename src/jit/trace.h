@@ -8,9 +8,6 @@
 // With tusk.trace, the request's last entries into compiled code and exits from it.
 namespace tusk::jit {
 
-void startTrace();
-void clearTrace();
-
 void traceEntry(const profile::Site& site);
 // At the frame's opline.
 void traceExit(runtime::ExitToken token, const zend_execute_data& frame);

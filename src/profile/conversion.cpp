@@ -1,7 +1,6 @@
 #include "profile/conversion.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "profile/naming.h"
 #include "profile/recorder.h"
@@ -32,9 +31,6 @@ size_t loopLocalsOf(const zend_op_array& code) {
   return std::min<size_t>(code.last_var, LoopProfile::kLocalLimit);
 }
 
-saved_profile::Types bitsOf(Seen seen) { return std::bit_cast<saved_profile::Types>(seen); }
-Seen seenOf(saved_profile::Types bits) { return std::bit_cast<Seen>(bits); }
-
 std::optional<Named> nameOfTarget(const void* target, Role role) {
   if (target == &kNoScope) return Named{Named::Kind::NoScope, "-"};
   if (role != Role::Callees) return nameOfClass(static_cast<zend::Class>(target));
@@ -51,7 +47,7 @@ saved_profile::Targets toSaved(const FunctionRecord& owner, const Targets& all, 
   saved_profile::Targets saved{{}, targets.others};
   for (const Targets::Entry& entry : targets.known()) {
     if (std::optional<Named> target = nameOfTarget(entry.target, role)) {
-      target->count = std::max(entry.count, 1U);
+      target->count = std::max(entry.count.get(), 1U);
       saved.known.push_back(std::move(*target));
     } else {
       saved.others += entry.count;
@@ -61,12 +57,12 @@ saved_profile::Targets toSaved(const FunctionRecord& owner, const Targets& all, 
 }
 
 Opline toSaved(const OplineProfile& seen, saved_profile::Targets targets) {
-  const auto flags = static_cast<uint8_t>((seen.sawUsedResult ? Opline::kUsedResult : 0) |
-                                          (seen.sawUnusedResult ? Opline::kUnusedResult : 0) |
-                                          (seen.sawUndeclared ? Opline::kUndeclaredProperty : 0));
-  return {seen.count,           bitsOf(seen.op1), bitsOf(seen.op2), bitsOf(seen.data),
-          bitsOf(seen.element), seen.position,    seen.misses,      flags,
-          std::move(targets)};
+  const auto flags =
+      static_cast<uint8_t>((seen.saw(Saw::UsedResult) ? Opline::kUsedResult : 0) |
+                           (seen.saw(Saw::UnusedResult) ? Opline::kUnusedResult : 0) |
+                           (seen.saw(Saw::Undeclared) ? Opline::kUndeclaredProperty : 0));
+  return {seen.count,    seen.op1.bits(), seen.op2.bits(), seen.data.bits(),  seen.element.bits(),
+          seen.position, seen.misses,     flags,           std::move(targets)};
 }
 
 // Returns false if there were targets, and all of them are lost.
@@ -82,22 +78,22 @@ bool fill(Targets& targets, const saved_profile::Targets& saved, Role role,
 
 void fill(OplineProfile& seen, const Opline& saved) {
   seen.count = std::min(saved.count, kCountLimit);
-  seen.op1 = seenOf(saved.op1);
-  seen.op2 = seenOf(saved.op2);
-  seen.data = seenOf(saved.data);
-  seen.element = seenOf(saved.element);
+  seen.op1 = Seen{saved.op1};
+  seen.op2 = Seen{saved.op2};
+  seen.data = Seen{saved.data};
+  seen.element = Seen{saved.element};
   seen.position = saved.position;
   seen.misses = saved.misses;
-  seen.sawUsedResult = (saved.flags & Opline::kUsedResult) != 0;
-  seen.sawUnusedResult = (saved.flags & Opline::kUnusedResult) != 0;
-  seen.sawUndeclared = (saved.flags & Opline::kUndeclaredProperty) != 0;
+  seen.note(Saw::UsedResult, (saved.flags & Opline::kUsedResult) != 0);
+  seen.note(Saw::UnusedResult, (saved.flags & Opline::kUnusedResult) != 0);
+  seen.note(Saw::Undeclared, (saved.flags & Opline::kUndeclaredProperty) != 0);
 }
 
 void fill(LoopProfile& loop, const saved_profile::Loop& saved, size_t locals) {
   loop.entries = std::min(saved.entries, kCountLimit);
   for (size_t local = 0; local < std::min(locals, saved.locals.size()); ++local) {
-    loop.onEntry[local] = seenOf(saved.locals[local].onEntry);
-    loop.onBackEdge[local] = seenOf(saved.locals[local].onBackEdge);
+    loop.onEntry[local] = Seen{saved.locals[local].onEntry};
+    loop.onBackEdge[local] = Seen{saved.locals[local].onBackEdge};
   }
 }
 
@@ -119,7 +115,7 @@ saved_profile::Function toSaved(const FunctionRecord& record, Viewer& viewer) {
     if (profile.oplines[loop.header].count == 0) continue;
     saved_profile::Loop& into = saved.loops[loop.header] = {loop.entries, {}};
     for (size_t local = 0; local < loopLocalsOf(code); ++local)
-      into.locals.push_back({bitsOf(loop.onEntry[local]), bitsOf(loop.onBackEdge[local])});
+      into.locals.push_back({loop.onEntry[local].bits(), loop.onBackEdge[local].bits()});
   }
   for (uint32_t index = 0; index < code.last; ++index) {
     const OplineProfile& seen = profile.oplines[index];

@@ -30,25 +30,27 @@ enum class SiteState : uint8_t {
 struct Site {
   enum class Kind : uint8_t { Entry, Loop, Resume };
 
-  const void* target;  // The stub that the opline's handler jumps to.
-  const void* next;    // What interprets the opline: the engine's handler, or the recorder.
-  const void* code;
-  int32_t countdown;  // Executions until the next tier, or failed guards until the next version.
+  Published<const void*> target;  // The stub that the opline's handler jumps to.
+  Published<const void*>
+      next;  // What interprets the opline: the engine's handler, or the recorder.
+  Published<const void*> code;
+  Racy<int32_t>
+      countdown;  // Executions until the next tier, or failed guards until the next version.
   uint32_t opline;
   FunctionRecord* record;
   Kind kind;
-  SiteState state;
-  uint8_t versions;  // Optimised translations made for it.
-  uint8_t waits;     // For the names in a saved profile, or for its turn to be compiled.
-  bool hooked;       // An entry is not, if a loop starts at the same opline.
-  bool hoistingFailed;
-  bool isIdle;     // The census found its code unused, mostly because all callers inline it.
-  uint32_t since;  // When the first countdown began; see jit/pacing.h.
+  Published<SiteState> state;
+  Racy<uint8_t> versions;  // Optimised translations made for it.
+  Racy<uint8_t> waits;     // For the names in a saved profile, or for its turn to be compiled.
+  bool hooked;             // An entry is not, if a loop starts at the same opline.
+  Racy<bool> hoistingFailed;
+  Racy<bool> isIdle;     // The census found its code unused, mostly because all callers inline it.
+  Racy<uint32_t> since;  // When the first countdown began; see jit/pacing.h.
 };
 
 // A source key of live translations. Compiled code jumps through `code` once it is set.
 struct Link {
-  const void* code;
+  Published<const void*> code;
   uint32_t opline;
   uint16_t chainLength;  // The translations before this one, whose guards all failed.
   bool failed = false;
@@ -57,20 +59,20 @@ struct Link {
 // What Tusk knows of one array of oplines, which all copies of a function share.
 struct FunctionRecord {
   // Compiled callers call this with a frame that holds only its header and parameters.
-  const void* nativeEntry;
+  Published<const void*> nativeEntry;
   // The first zend_op_array of these oplines; null once the engine has freed them.
   const zend_op_array* code;
   zend_op* oplines;
   cache::CodeCache* cache;
-  FunctionProfile* profile;
+  Published<FunctionProfile*> profile;
   Link** links;  // For each opline; made with the first live translation.
   FunctionRecord* older;
-  uint16_t siteCount;
-  // Its code expects other code to reach the locals by name. Set before there is any code.
-  bool hasDynamicScope;
-  bool isExcluded : 1;  // Since it got its record. No new code may contain it.
+  uint16_t siteCount : 15;
   bool isPreloaded : 1;
-  uint32_t savedNumber;  // Its entry in the saved profile, or 0.
+  // Its code expects other code to reach the locals by name. Set before there is any code.
+  Published<bool> hasDynamicScope;
+  Published<bool> isExcluded;  // Since it got its record. No new code may contain it.
+  Racy<uint32_t> savedNumber;  // Its entry in the saved profile, or 0.
   // For a closure, the named function in whose body it stands, or null.
   const zend_op_array* enclosing;
   zend::Origin origin;  // Of its file, in a server's shared cache; else 0.
@@ -78,9 +80,16 @@ struct FunctionRecord {
   // The entry comes first. They follow the record, so that a stub finds them by their number.
   std::span<Site> sites() { return {reinterpret_cast<Site*>(this + 1), siteCount}; }
   std::span<const Site> sites() const { return const_cast<FunctionRecord*>(this)->sites(); }
+  bool hasCode() const {
+    return std::ranges::any_of(sites(), [](const Site& site) { return site.code != nullptr; });
+  }
   // The site that has patched the opline, or null. That never changes.
   Site* hookedSiteAt(uint32_t opline) const;
 
+  // What the interpreter jumps to at an opline, which other workers patch.
+  std::atomic_ref<const void*> handlerAt(uint32_t opline) const {
+    return std::atomic_ref{oplines[opline].handler};
+  }
   // The engine's own handler of an opline.
   const void* originalHandler(uint32_t opline) const;
 
@@ -119,7 +128,7 @@ inline Site* FunctionRecord::hookedSiteAt(uint32_t opline) const {
 inline const void* FunctionRecord::originalHandler(uint32_t opline) const {
   if (const FunctionProfile* made = profile) return made->handlers[opline];
   const Site* site = hookedSiteAt(opline);
-  return site != nullptr ? site->next : oplines[opline].handler;
+  return site != nullptr ? site->next.get() : handlerAt(opline).load();
 }
 
 // Whether other code has got at the locals of a frame whose compiled code keeps them in registers.

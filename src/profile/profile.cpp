@@ -29,7 +29,7 @@ void Seen::add(const zval& value) {
     bits |= HT_IS_PACKED(Z_ARR_P(content)) ? kPacked : kHash;
   }
   // Writing only what is new keeps the line in every worker's cache.
-  if ((bits & ~bits_) != 0) bits_ |= bits;
+  if (const uint16_t known = bits_; (bits & ~known) != 0) bits_ = known | bits;
 }
 
 Target Target::of(const zend_class_entry& ce, const FunctionRecord& owner) {
@@ -68,7 +68,8 @@ void Targets::remove(size_t index) {
 }
 
 std::span<const Targets::Entry> Targets::known() const {
-  return {entries_, std::ranges::find(entries_, nullptr, &Entry::target)};
+  return {entries_, std::ranges::find_if(
+                        entries_, [](const Entry& entry) { return entry.target == nullptr; })};
 }
 
 Callee Callee::from(const void* target) {
@@ -84,7 +85,8 @@ zend::Lifetime lifetimeOf(const FunctionRecord& record) {
 
 const Targets& OplineProfile::targetsOrNone() const {
   static constexpr Targets kNone{};
-  return targets != nullptr ? *targets : kNone;
+  const Targets* own = targets;
+  return own != nullptr ? *own : kNone;
 }
 
 const LoopProfile* loopAt(std::span<const LoopProfile> loops, uint32_t header) {

@@ -3,21 +3,28 @@
 #include <cstdint>
 #include <span>
 
+#include "cache/racy.h"
 #include "ir/type.h"
 #include "profile/admitted.h"
 #include "zend/classes.h"
 
 // What has been seen of a function while it ran in the interpreter. Workers write profiles without
-// locks. That is safe because pointers are written whole, a compilation reads only a copy
+// locks. That is safe because each word is written whole, a compilation reads only a copy
 // (snapshot.h), and compiled code guards whatever it takes from there.
 namespace tusk::profile {
+
+using cache::Published;
+using cache::Racy;
 
 // The kinds of value that an operand has held.
 class Seen {
  public:
+  Seen() = default;
+  explicit Seen(uint16_t bits) : bits_{bits} {}
+  uint16_t bits() const { return bits_; }
   // Looks through references and Indirects.
   void add(const zval& value);
-  void add(ir::Type type) { bits_ |= type.bits() | kDirect; }
+  void add(ir::Type type) { bits_ = bits_ | type.bits() | kDirect; }
 
   bool isEmpty() const { return bits_ == 0; }
   // The kinds behind any reference or Indirect.
@@ -32,18 +39,14 @@ class Seen {
   bool packedArray() const { return (bits_ & kPacked) != 0; }
   bool hashArray() const { return (bits_ & kHash) != 0; }
 
-  Seen without(ir::Type type) const {
-    Seen rest = *this;
-    rest.bits_ &= ~type.bits();
-    return rest;
-  }
+  Seen without(ir::Type type) const { return Seen(bits_ & ~type.bits()); }
 
  private:
   static constexpr uint16_t kDirect = 1 << 11;
   static constexpr uint16_t kPacked = 1 << 13;
   static constexpr uint16_t kHash = 1 << 14;
 
-  uint16_t bits_ = 0;
+  Racy<uint16_t> bits_;
 };
 
 // Stands among the scopes of a function for code that runs outside any class.
@@ -83,8 +86,8 @@ class Targets {
   static constexpr int kLimit = 4;
 
   struct Entry {
-    const void* target;
-    uint32_t count;
+    Published<const void*> target;
+    Racy<uint32_t> count;
   };
 
   void add(Target target, uint32_t count = 1);
@@ -108,10 +111,10 @@ class Targets {
 
   // The target, if there has been no other.
   const void* only() const {
-    return others == 0 && entries_[1].target == nullptr ? entries_[0].target : nullptr;
+    return others == 0 && entries_[1].target == nullptr ? entries_[0].target.get() : nullptr;
   }
 
-  uint32_t others = 0;  // Those past the limit, and those that compiled code may not point to.
+  Racy<uint32_t> others;  // Those past the limit, and those that compiled code may not point to.
 
  private:
   Entry entries_[kLimit] = {};
@@ -125,23 +128,32 @@ struct Callee {
   const FunctionRecord* record = nullptr;
 };
 
+enum class Saw : uint8_t {
+  UsedResult = 1,  // For a return, as is the next.
+  UnusedResult = 2,
+  // A property that is dynamic, magic or hooked, or an object that has a built-in class's handlers.
+  Undeclared = 4,
+  OwnMethodLookup = 8,  // An object with a get_method handler of its own.
+};
+
 struct OplineProfile {
   static constexpr uint8_t kVariedPosition = 0xff;
 
-  uint32_t count;
+  Racy<uint32_t> count;
   Seen op1;
   Seen op2;
-  Seen data;         // OP_DATA's operand.
-  Seen element;      // The element or property that it reads or overwrites, or else its result.
-  uint8_t position;  // 1 + the bucket in which a constant key has always been.
-  uint8_t misses;    // How often a guard failed here for a cause that the types do not show.
-  bool sawUsedResult : 1;  // For a return.
-  bool sawUnusedResult : 1;
-  // A property that is dynamic, magic or hooked, or an object that has a built-in class's handlers.
-  bool sawUndeclared : 1;
-  bool sawOwnMethodLookup : 1;  // An object with a get_method handler of its own.
-  Targets* targets;
+  Seen data;     // OP_DATA's operand.
+  Seen element;  // The element or property that it reads or overwrites, or else its result.
+  Racy<uint8_t> position;  // 1 + the bucket in which a constant key has always been.
+  Racy<uint8_t> misses;    // How often a guard failed here for a cause that the types do not show.
+  Racy<uint8_t> sights;
+  Published<Targets*> targets;
 
+  bool saw(Saw what) const { return (sights & static_cast<uint8_t>(what)) != 0; }
+  void note(Saw what, bool isSeen = true) {
+    const uint8_t others = sights & ~static_cast<uint8_t>(what);
+    if (saw(what) != isSeen) sights = others | (isSeen ? static_cast<uint8_t>(what) : 0);
+  }
   const Targets& targetsOrNone() const;
 };
 
@@ -152,7 +164,7 @@ struct LoopProfile {
   uint32_t header;  // These three are opline indexes.
   uint32_t first;
   uint32_t last;
-  uint32_t entries;
+  Racy<uint32_t> entries;
   Seen* onEntry;
   Seen* onBackEdge;
 };
@@ -164,10 +176,10 @@ struct FunctionProfile {
   const void** handlers;  // The interpreter's own, for each opline.
   std::span<LoopProfile> loops;
   Targets scopes;
-  uint32_t mostArguments;
+  Racy<uint32_t> mostArguments;
   uint32_t bodyStart;
-  bool sawClosure = false;  // The function has run as a closure, which a named one can too.
-  bool isRecording = true;  // One that was saved is not, until a guard fails.
+  Racy<bool> sawClosure = false;  // The function has run as a closure, which a named one can too.
+  Racy<bool> isRecording = true;  // One that was saved is not, until a guard fails.
 };
 
 }  // namespace tusk::profile

@@ -9,8 +9,6 @@ namespace {
 
 using zend::accessesStaticProperty, zend::takesClassFirst, zend::takesClassSecond;
 
-const zend_op* lastOpline = nullptr;
-
 const zval* slotOf(zend_execute_data& frame, zend::Operand operand) {
   if (operand.isConstant()) return operand.literal;
   return operand.isSlot() ? ZEND_CALL_VAR(&frame, operand.offset) : nullptr;
@@ -121,7 +119,7 @@ void peekProperty(zend_execute_data& frame, const zval& object, const zval* name
   const zend_property_info* property =
       zend::findProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
   if (property == nullptr || !zend::hasStandardHandlers(Z_OBJCE(object))) {
-    profile.sawUndeclared = true;
+    profile.note(Saw::Undeclared);
   } else {
     profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));
   }
@@ -146,14 +144,15 @@ void peekNextElement(const zval& iterator, OplineProfile& profile) {
 }
 
 void peekMethod(const zend_object& object, OplineProfile& profile) {
-  if (!zend::hasStandardHandlers(object.ce)) profile.sawUndeclared = true;
+  if (!zend::hasStandardHandlers(object.ce)) profile.note(Saw::Undeclared);
   // The engine asks such a handler only when the site's class changes, so it must see every call.
   if (object.handlers->get_method == zend_std_get_method) return;
-  profile.sawOwnMethodLookup = true;
+  profile.note(Saw::OwnMethodLookup);
   profile.misses = std::max<uint8_t>(profile.misses, 1);
 }
 
-void recordLoop(zend_execute_data& frame, const zend_op_array& code, LoopProfile& loop) {
+void recordLoop(zend_execute_data& frame, const zend_op_array& code, LoopProfile& loop,
+                const zend_op* lastOpline) {
   const bool onBackEdge =
       lastOpline >= code.opcodes + loop.first && lastOpline <= code.opcodes + loop.last;
   if (!onBackEdge) ++loop.entries;
@@ -218,8 +217,7 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
   } else if (opcode == ZEND_FE_FETCH_R) {
     if (first != nullptr) peekNextElement(*first, profile);
   } else if (opcode == ZEND_RETURN) {
-    if (frame.return_value != nullptr) profile.sawUsedResult = true;
-    if (frame.return_value == nullptr) profile.sawUnusedResult = true;
+    profile.note(frame.return_value != nullptr ? Saw::UsedResult : Saw::UnusedResult);
   }
 }
 
@@ -239,11 +237,11 @@ void observeEntry(const FunctionRecord& owner, zend_execute_data& frame, Functio
   addClass(owner, &profile.scopes, frame.func->common.scope);
   if (frame.func->common.scope == nullptr) profile.scopes.add(Target::noScope());
   if ((frame.func->common.fn_flags & ZEND_ACC_CLOSURE) != 0) profile.sawClosure = true;
-  profile.mostArguments = std::max(profile.mostArguments, ZEND_CALL_NUM_ARGS(&frame));
+  profile.mostArguments = std::max(profile.mostArguments.get(), ZEND_CALL_NUM_ARGS(&frame));
 }
 
 void record(const FunctionRecord& owner, FunctionProfile& profile, zend_execute_data& frame,
-            const zend_op& op) {
+            const zend_op& op, const zend_op* lastOpline) {
   const zend_op_array& code = frame.func->op_array;
   const auto index = static_cast<uint32_t>(&op - code.opcodes);
   OplineProfile& own = profile.oplines[index];
@@ -259,14 +257,11 @@ void record(const FunctionRecord& owner, FunctionProfile& profile, zend_execute_
     profile.oplines[index - 1].element.add(*ZEND_CALL_VAR(&frame, lastOpline->result.var));
   }
   if (const LoopProfile* loop = loopAt(profile.loops, index))
-    recordLoop(frame, code, const_cast<LoopProfile&>(*loop));
-  if (own.count++ == 0 && own.targets == nullptr && hasTargets(code, op)) {
+    recordLoop(frame, code, const_cast<LoopProfile&>(*loop), lastOpline);
+  if (++own.count == 1 && own.targets == nullptr && hasTargets(code, op)) {
     own.targets = owner.cache->allocate<Targets>();
   }
   observe(owner, frame, op, {}, own);
-  lastOpline = &op;
 }
-
-void forgetLastOpline() { lastOpline = nullptr; }
 
 }  // namespace tusk::profile

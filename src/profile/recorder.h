@@ -4,12 +4,10 @@
 
 namespace tusk::profile {
 
-// Adds what `op` is about to work on to the function's profile.
+// Adds what `op` is about to work on to the function's profile. `lastOpline` has run just before
+// it, and is null if that was compiled code.
 void record(const FunctionRecord& owner, FunctionProfile& profile, zend_execute_data& frame,
-            const zend_op& op);
-
-// Tells the recorder that compiled code, which it does not see, has just run.
-void forgetLastOpline();
+            const zend_op& op, const zend_op* lastOpline);
 
 // The operands that hold their values already.
 struct Readable {

@@ -1,7 +1,5 @@
 #include "profile/scramble.h"
 
-#include <bit>
-
 #include "zend/oplines.h"
 
 namespace tusk::profile {
@@ -42,12 +40,11 @@ class Scrambler {
 
   void alter(Seen& seen, Seen other) {
     if (!lies()) return;
-    const auto bits = std::bit_cast<uint16_t>(seen);
+    const auto bits = seen.bits();
     const uint16_t one = 1 << dice_() % 15;
-    const uint16_t choices[] = {0, std::bit_cast<uint16_t>(other),
-                                static_cast<uint16_t>(bits | one),
+    const uint16_t choices[] = {0, other.bits(), static_cast<uint16_t>(bits | one),
                                 static_cast<uint16_t>(bits & dice_())};
-    seen = std::bit_cast<Seen>(choices[dice_() % std::size(choices)]);
+    seen = Seen(choices[dice_() % std::size(choices)]);
   }
 
   void alter(Targets& targets) {
@@ -60,9 +57,9 @@ class Scrambler {
     if (opline.count == 0 && other.count > 0 && lies(2)) opline.count = other.count;
     if (lies()) opline.position = dice_() % 8;
     if (lies()) ++opline.misses;
-    if (lies()) opline.sawUsedResult = !opline.sawUsedResult;
-    if (lies()) opline.sawUnusedResult = !opline.sawUnusedResult;
-    if (lies()) opline.sawUndeclared = !opline.sawUndeclared;
+    for (const Saw what : {Saw::UsedResult, Saw::UnusedResult, Saw::Undeclared}) {
+      if (lies()) opline.note(what, !opline.saw(what));
+    }
   }
 
   std::minstd_rand& dice_;

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "runtime/calls.h"
+#include "runtime/thread.h"
 #include "zend/oplines.h"
 
 namespace tusk::runtime {
@@ -15,14 +16,12 @@ constexpr uintptr_t kBoundToNamespace = 1;
 // Shared by all workers. Names that collide only make their sites slower.
 struct ShadowFlags {
   std::atomic<uint64_t> changes;
-  uint8_t byName[cache::kPageSize];
+  cache::Racy<uint8_t> byName[cache::kPageSize];
 };
 static_assert(sizeof(ShadowFlags) <= kShadowBytes);
 
 ShadowFlags* flags = nullptr;
-uint64_t changesSeen = 0;
-
-uint8_t& flagOf(const zend_string* name) {
+cache::Racy<uint8_t>& flagOf(const zend_string* name) {
   size_t hash = 0;
   for (const char letter : zend::view(name)) hash = hash * 31 + zend_tolower_ascii(letter);
   return flags->byName[hash % sizeof flags->byName];
@@ -72,12 +71,12 @@ void noteFunction(const zend_function& function) {
 }
 
 void noteUnseenFunctions() {
-  if (std::ranges::count(flags->byName, 0) == 0) return;
+  if (std::ranges::all_of(flags->byName, &cache::Racy<uint8_t>::get)) return;
   std::ranges::fill(flags->byName, 1);
   ++flags->changes;
 }
 
-const uint8_t* shadowFlagOf(const zend_string* name) { return &flagOf(name); }
+const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name) { return flagOf(name); }
 
 const void* bindName(const zend_op* op, zend_function* caller) {
   void*& bound = cacheSlot(*caller, bindingSlotOf(*op));
@@ -97,9 +96,9 @@ Key unfilledSlotKey(profile::Admitted<profile::FunctionRecord> caller, const zen
 void fillSlotsIfShadowed(const KeyNumbers& words) {
   // A caller that runs after its flag is set does not leave itself.
   const uint64_t changes = flags->changes;
-  if (std::exchange(changesSeen, changes) == changes) return;
+  if (std::exchange(thisThread->shadowChangesSeen, changes) == changes) return;
   words.forEach([](const Key::Head& key, uint32_t number) {
-    auto* caller = static_cast<zend_function*>(requestTable->words[number]);
+    auto* caller = static_cast<zend_function*>(tables().words[number]);
     if (key.purpose != &flags || caller == nullptr) return;
     auto* callee = static_cast<zend_function*>(const_cast<void*>(key.subjects[0]));
     void*& bound = cacheSlot(*caller, key.number);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cache/racy.h"
 #include "runtime/lazy_sync.h"
 #include "runtime/request_table.h"
 
@@ -21,7 +22,7 @@ void noteFunction(const zend_function& function);
 // This process may put functions into opcache that Tusk never gets to see.
 void noteUnseenFunctions();
 // A byte that stays 0 until a function with this qualified name may have been compiled.
-const uint8_t* shadowFlagOf(const zend_string* name);
+const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name);
 
 // What the slot of a JMP_FRAMELESS holds if the call goes to the built-in.
 inline constexpr uintptr_t kBoundToFrameless = 2;

@@ -1,24 +1,12 @@
 #include "runtime/callables.h"
 
-#include <array>
-
 #include "runtime/calls.h"
+#include "runtime/thread.h"
 #include "zend/lifetime.h"
 #include "zend/oplines.h"
 
 namespace tusk::runtime {
 namespace {
-
-// Only interned names are kept, whose addresses mean the same for a whole request.
-struct Entry {
-  const zend_string* name;
-  zend::Class ce;  // Null for a function.
-  zend::Class scope;
-  zend::RequestPointer<zend_function> callee;
-};
-
-std::array<Entry, 512> remembered;
-bool isAnyFilled = false;
 
 zend_function* search(zend::Class ce, zend_string* name, zend::Class scope) {
   zend_string* lowercase = zend_string_tolower(name);
@@ -36,13 +24,13 @@ zend_function* find(zend::Class ce, zend_string* name, zend::Class scope) {
   if (!ZSTR_IS_INTERNED(name)) return search(ce, name, scope);
   const uintptr_t hash =
       reinterpret_cast<uintptr_t>(name) / 8 + reinterpret_cast<uintptr_t>(ce) / 16;
-  Entry& entry = remembered[hash % remembered.size()];
+  NamedCallee& entry = tables().callees[hash % tables().callees.size()];
   if (entry.name != name || entry.ce != ce || entry.scope != scope ||
       entry.callee.get() == nullptr) {
     const auto callee = zend::RequestPointer<zend_function>::of(search(ce, name, scope));
     if (!callee) return nullptr;
     entry = {name, ce, scope, *callee};
-    isAnyFilled = true;
+    thisThread->hasCallees = true;
   }
   return entry.callee.get();
 }
@@ -107,10 +95,6 @@ const zend_op* beginNamedCall(zend_execute_data* frame, const zend_op* op, const
       zend_vm_stack_push_call_frame(found.info, found.callee, op->extended_value, found.object);
   call->prev_execute_data = std::exchange(frame->call, call);
   return op + 1;
-}
-
-void forgetCallables() {
-  if (std::exchange(isAnyFilled, false)) remembered = {};
 }
 
 }  // namespace tusk::runtime

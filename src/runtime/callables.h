@@ -9,7 +9,4 @@ bool namesCalleeByValue(const zend_op& op);
 // As interpretOne(), for such an opline. It remembers the plain cases.
 const zend_op* beginNamedCall(zend_execute_data* frame, const zend_op* op, const void* handler);
 
-// At the end of a request, whose functions and strings go away.
-void forgetCallables();
-
 }  // namespace tusk::runtime

@@ -12,7 +12,8 @@
 
 // Both keep the registers that C expects kept, which handlers and compiled code do not.
 extern "C" const zend_op* tusk_call_handler(zend_execute_data*, const zend_op*, const void*);
-extern "C" tusk::backend::WordPair tusk_call_compiled(zend_execute_data*, const void*);
+extern "C" tusk::backend::WordPair tusk_call_compiled(zend_execute_data*, const void* code,
+                                                      const void* threadPointer);
 
 asm(R"(
   .intel_syntax noprefix
@@ -36,6 +37,7 @@ tusk_call_compiled:
   .cfi_startproc; .cfi_def_cfa_offset 64; .cfi_offset rbx, -16; .cfi_offset rbp, -24
   .cfi_offset r12, -32; .cfi_offset r13, -40; .cfi_offset r14, -48; .cfi_offset r15, -56
   mov r14, rdi
+  mov r15, rdx
   call rsi
   .cfi_endproc
   pop rcx; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx
@@ -52,9 +54,9 @@ constexpr WordPair kInterpret{0, kTagInterpret};
 // Marks an opline at which only the interpreter may go on.
 constexpr uintptr_t kMustInterpret = 1;
 
-// No PHP code runs while these are set, and nothing may bail out.
-bool unwinding = false;
-zend_execute_data* lastCompleted = nullptr;
+WordPair callCompiled(zend_execute_data* frame, const void* code) {
+  return tusk_call_compiled(frame, code, zend::executorGlobals());
+}
 
 // A nested interpreter takes the frame for a call from C. Then it releases extra named arguments
 // after the others, and not before.
@@ -130,21 +132,22 @@ void setCurrentOpline(const zend_op* op) {
       reinterpret_cast<const zend_op*>(reinterpret_cast<uintptr_t>(op) & ~kMustInterpret);
 }
 
-bool isUnwinding() { return unwinding; }
+bool isUnwinding() { return thisThread->isUnwinding; }
 
 void startUnwinding() {
-  unwinding = true;
-  lastCompleted = nullptr;
+  thisThread->isUnwinding = true;
+  thisThread->lastCompleted = nullptr;
 }
 
-void stopUnwinding() { unwinding = false; }
+void stopUnwinding() { thisThread->isUnwinding = false; }
 
 void completeFrames(zend_execute_data* root) {
   const auto complete = [](zend_function& function) {
     return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
   };
   // A run-time cache is allocated, and shutdown functions must not find the flag set.
-  const bool wasUnwinding = std::exchange(unwinding, false);
+  const bool wasUnwinding = std::exchange(thisThread->isUnwinding, false);
+  zend_execute_data*& lastCompleted = thisThread->lastCompleted;
   zend_execute_data* frame =
       wasUnwinding && lastCompleted != nullptr ? lastCompleted : EG(current_execute_data);
   for (;; frame = frame->prev_execute_data) {
@@ -155,7 +158,7 @@ void completeFrames(zend_execute_data* root) {
     if (frame == root) break;
   }
   lastCompleted = root;
-  unwinding = wasUnwinding;
+  thisThread->isUnwinding = wasUnwinding;
 }
 
 WordPair callInterpreted(zend_execute_data* frame) {
@@ -172,8 +175,8 @@ WordPair callInterpreted(zend_execute_data* frame) {
 }
 
 WordPair finishInInterpreter(zend_execute_data* frame) {
-  if (!unwinding && !mayNest(frame)) startUnwinding();
-  if (unwinding) return kInterpret;
+  if (!isUnwinding() && !mayNest(frame)) startUnwinding();
+  if (isUnwinding()) return kInterpret;
   ZEND_ADD_CALL_FLAG(frame, ZEND_CALL_TOP);
   // The exit may have been in an inlined callee.
   execute_ex(EG(current_execute_data));
@@ -257,14 +260,14 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   call->return_value = result;
   moveExtraArguments(call);
   clearMissingParameters(call);
-  const WordPair returned = tusk_call_compiled(call, record->nativeEntry);
+  const WordPair returned = callCompiled(call, record->nativeEntry);
   if (static_cast<uint32_t>(returned.second) == kTagInterpret) return 1;
   finishReturn(call, returned.first, returned.second);
   return EG(exception) != nullptr ? 1 : 0;
 }
 
 void runUntilHalt(zend_execute_data* frame, const void* code) {
-  if (static_cast<uint32_t>(tusk_call_compiled(frame, code).second) == kTagHalt) return;
+  if (static_cast<uint32_t>(callCompiled(frame, code).second) == kTagHalt) return;
   stopUnwinding();
   execute_ex(EG(current_execute_data));
 }

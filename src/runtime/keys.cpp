@@ -20,23 +20,24 @@ uint32_t firstNumberOf(const cache::CodeCache& cache) {
 }  // namespace
 
 const KeyNumbers::Node* KeyNumbers::find(const Key& key) const {
-  const Node* node = buckets_ != nullptr ? buckets_[hashOf(key) % kBuckets] : nullptr;
+  const Node* node = buckets_ != nullptr ? buckets_[hashOf(key) % kBuckets].get() : nullptr;
   while (node != nullptr && (node->head != key.head() || node->names != key.names()))
     node = node->next;
   return node;
 }
 
 bool KeyNumbers::add(const Key& key, cache::CodeCache& cache) {
-  if (buckets_ == nullptr) buckets_ = cache.allocate<Node*>(kBuckets);
+  if (buckets_ == nullptr) buckets_ = cache.allocate<Bucket>(kBuckets);
   Node* node = cache.allocate<Node>();
   char* names = cache.allocate<char>(key.names().size());
   if (buckets_ == nullptr || node == nullptr || names == nullptr) return false;
-  Node*& first = buckets_[hashOf(key) % kBuckets];
+  Bucket& first = buckets_[hashOf(key) % kBuckets];
   *node = {key.head(),
            {names, key.names().copy(names, key.names().size())},
            first,
-           firstNumberOf(cache) + count_++};
-  std::atomic_ref{first}.store(node, std::memory_order_release);
+           firstNumberOf(cache) + count_};
+  ++count_;
+  first = node;
   return true;
 }
 

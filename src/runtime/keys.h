@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cache/code_cache.h"
+#include "cache/racy.h"
 #include "profile/admitted.h"
 
 // The numbers of the words in the request table, and of the questions in the class cache.
@@ -83,7 +84,7 @@ class KeyNumbers {
   template <typename Visit>
   void forEach(Visit visit) const {
     if (buckets_ == nullptr) return;
-    for (const Node* node : std::span{buckets_, kBuckets}) {
+    for (const Node* node : std::span{buckets_.get(), kBuckets}) {
       for (; node != nullptr; node = node->next) visit(node->head, node->number);
     }
   }
@@ -101,9 +102,11 @@ class KeyNumbers {
   const Node* find(const Key& key) const;
   bool add(const Key& key, cache::CodeCache& cache);
 
-  Node** buckets_;
-  uint32_t count_;
-  bool wereRefused_;
+  using Bucket = cache::Published<Node*>;
+
+  cache::Published<Bucket*> buckets_;
+  cache::Published<uint32_t> count_;
+  cache::Racy<bool> wereRefused_;
 };
 
 struct CacheKeys {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/request_table.h"
+#include "runtime/thread.h"
 
 // PHP's calls take no native stack, and compiled ones do; a call from C back into compiled code
 // takes more than one into the interpreter. So compiled code runs only near the top of a native
@@ -10,6 +10,8 @@ namespace tusk::runtime {
 
 // Once, when the extension starts.
 void watchNativeStacks();
+// Once for each thread, when it has its tables.
+void findNativeStack();
 // When a request begins, on the thread's own stack.
 void measureNativeStack();
 
@@ -20,9 +22,9 @@ void allowCompiledCode(bool isAllowed);
   return reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
 }
 
-inline bool hasNativeRoom() { return nativeStackPointer() >= requestTable->run.nativeStackFloor; }
+inline bool hasNativeRoom() { return nativeStackPointer() >= tables().run.nativeStackFloor; }
 
 // An interpreter that compiled code starts keeps the native frames above it, so it gets only half.
-inline bool hasRoomToNest() { return nativeStackPointer() >= requestTable->run.nestingFloor; }
+inline bool hasRoomToNest() { return nativeStackPointer() >= tables().run.nestingFloor; }
 
 }  // namespace tusk::runtime

@@ -8,12 +8,10 @@
 namespace tusk::runtime {
 namespace {
 
-// Set only while gc_possible_root runs no PHP code, so neither Fibers nor a longjmp can strand it.
-LazySync* syncForCollector = nullptr;
 int (*collectCycles)() = nullptr;
 
 int collectCyclesVisibly() {
-  if (LazySync* sync = std::exchange(syncForCollector, nullptr)) sync->makeVisible();
+  if (LazySync* sync = std::exchange(thisThread->syncForCollector, nullptr)) sync->makeVisible();
   return collectCycles();
 }
 
@@ -24,9 +22,9 @@ void offerToCollector(zend_refcounted* counted, LazySync& sync) {
     counted = Z_COUNTED_P(content);
   }
   if (!GC_MAY_LEAK(counted)) return;
-  syncForCollector = &sync;
+  thisThread->syncForCollector = &sync;
   gc_possible_root(counted);
-  syncForCollector = nullptr;
+  thisThread->syncForCollector = nullptr;
 }
 
 void destroy(zend_refcounted* counted, LazySync& sync);

@@ -1,16 +1,15 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 
-#include <span>
-#include "cache/code_cache.h"
 #include "runtime/keys.h"
 #include "zend/classes.h"
 
-// Two tables that are private to a process but lie at the same address in all of them, so that
-// shared code can use them. The request table has a word for each name that compiled code looks up,
-// and is cleared for each request. The class cache remembers answers about classes.
+// The tables that each thread has for itself, and that shared code uses. The request table has a
+// word for each name that compiled code looks up, and is cleared for each request. The class cache
+// remembers answers about classes. They lie at the same address in all processes, or else, in a
+// thread-safe PHP, wherever a word among the thread's executor globals says.
 namespace tusk::runtime {
 
 // What compiled code and the stubs keep beside the words.
@@ -20,13 +19,6 @@ struct RunState {
   uintptr_t nestingFloor;
 };
 
-struct RequestTable {
-  RunState run;
-  void* words[2 * size_t{KeyNumbers::kLimit}];
-};
-
-inline RequestTable* requestTable = nullptr;
-
 // The entry for a class and question number q lies at byte (4 * class + 32 * q) modulo the table's
 // size. So if it holds the right class it also holds the right question, and that is not stored.
 struct ClassCacheEntry {
@@ -35,11 +27,29 @@ struct ClassCacheEntry {
   zend::Class scope;
   uintptr_t unused;
 };
-inline constexpr size_t kClassCacheBytes = 2 * size_t{KeyNumbers::kLimit} * sizeof(ClassCacheEntry);
-inline constexpr size_t kRequestTableBytes = cache::roundUp(sizeof(RequestTable), cache::kPageSize);
 
-void mapRequestTables(cache::AddressSpace& space);
-ClassCacheEntry* classCache();
+// For a callee that is named by a value. Only interned names are kept, whose addresses mean the
+// same for a whole request.
+struct NamedCallee {
+  const zend_string* name;
+  zend::Class ce;  // Null for a function.
+  zend::Class scope;
+  zend::RequestPointer<zend_function> callee;
+};
+
+// Zeroed pages, most of which are never touched.
+struct Tables {
+  RunState run;
+  void* words[2 * size_t{KeyNumbers::kLimit}];
+  alignas(64) ClassCacheEntry classes[2 * size_t{KeyNumbers::kLimit}];
+  std::array<ClassCacheEntry*, 8192> passingEntries;  // Those that hold only for the request.
+  std::array<NamedCallee, 512> callees;
+};
+inline constexpr size_t kClassCacheBytes = sizeof(Tables::classes);
+inline constexpr size_t kTableBytes = cache::roundUp(sizeof(Tables), cache::kPageSize);
+
+// For the running thread. Throws std::system_error.
+void mapTables(cache::AddressSpace& space);
 
 // These two fill an entry. The first one's answer outlives the request if it is shared code's.
 void rememberForProcess(ClassCacheEntry& entry, zend::ProcessPointer<const zend_class_entry> ce,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bitset>
-#include <random>
 
+#include "runtime/thread.h"
 #include "runtime/verify.h"
 #include "zend/oplines.h"
 
@@ -14,10 +14,6 @@ constexpr ptrdiff_t kOverwrittenSlots = 96;
 // Finding dead temporaries takes a walk over the function, so large ones keep theirs.
 constexpr uint32_t kWalkedOplines = 512;
 constexpr size_t kWalkedSlots = 512;
-
-std::minstd_rand exitDice;
-std::minstd_rand slowPathDice;
-bool isStressingSlowPaths = false;
 
 // It looks counted, so that any use of it faults.
 void overwrite(zval& slot) {
@@ -66,16 +62,16 @@ void visitFrame(zend_execute_data& frame) {
 }  // namespace
 
 void seedStress(uint64_t exitSeed, uint64_t slowPathSeed) {
-  exitDice.seed(exitSeed);
-  slowPathDice.seed(slowPathSeed);
-  isStressingSlowPaths = slowPathSeed != 0;
+  thisThread->exitDice.seed(exitSeed);
+  thisThread->slowPathDice.seed(slowPathSeed);
+  thisThread->stressesSlowPaths = slowPathSeed != 0;
 }
 
-bool stressesSlowPaths() { return isStressingSlowPaths; }
+bool stressesSlowPaths() { return thisThread->stressesSlowPaths; }
 
-uintptr_t passesUnderStress() { return exitDice() % 97 != 0 ? 1 : 0; }
+uintptr_t passesUnderStress() { return thisThread->exitDice() % 97 != 0 ? 1 : 0; }
 
-uintptr_t staysFastUnderStress() { return slowPathDice() % 4 != 0 ? 1 : 0; }
+uintptr_t staysFastUnderStress() { return thisThread->slowPathDice() % 4 != 0 ? 1 : 0; }
 
 void actLikePhpCode() {
   zval* top = EG(vm_stack_top);

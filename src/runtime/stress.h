@@ -5,6 +5,7 @@
 // What tusk.stress_exits and tusk.stress_slow_paths do at run time.
 namespace tusk::runtime {
 
+// For the running thread.
 void seedStress(uint64_t exitSeed, uint64_t slowPathSeed);
 bool stressesSlowPaths();
 

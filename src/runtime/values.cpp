@@ -44,7 +44,7 @@ zend_object* newObject(zend_class_entry* ce, const zval* defaults) {
     Z_TRY_ADDREF(properties[i]);
   }
   if ((ce->ce_flags & ZEND_ACC_USE_GUARDS) != 0) {
-    // The whole slot: 8.5 marks an object that it is printing in the spare word.
+    // The whole slot: since 8.3, PHP marks an object that it is printing in the spare word.
     properties[ce->default_properties_count] = zval{};
   }
   return object;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <mutex>
 
 #include "backend/sync_record.h"
 #include "symbols/bytes.h"
@@ -118,6 +119,9 @@ std::string rulesFor(std::span<const backend::StackDepth> depths) {
   return rules;
 }
 
+// A thread's entries go when it ends.
+std::mutex listMutex;
+
 void tellGdb(uint32_t action, JitCodeEntry& entry) {
   __jit_debug_descriptor.action = action;
   __jit_debug_descriptor.relevant = &entry;
@@ -128,14 +132,16 @@ void tellGdb(uint32_t action, JitCodeEntry& entry) {
 
 struct GdbEntry::Registration {
   explicit Registration(std::string objectFile)
-      : file{std::move(objectFile)},
-        entry{__jit_debug_descriptor.first, nullptr, file.data(), file.size()} {
+      : file{std::move(objectFile)}, entry{nullptr, nullptr, file.data(), file.size()} {
+    const std::lock_guard guard{listMutex};
+    entry.next = __jit_debug_descriptor.first;
     if (entry.next != nullptr) entry.next->previous = &entry;
     __jit_debug_descriptor.first = &entry;
     tellGdb(JitDescriptor::kRegister, entry);
   }
 
   ~Registration() {
+    const std::lock_guard guard{listMutex};
     (entry.previous != nullptr ? entry.previous->next : __jit_debug_descriptor.first) = entry.next;
     if (entry.next != nullptr) entry.next->previous = entry.previous;
     tellGdb(JitDescriptor::kUnregister, entry);

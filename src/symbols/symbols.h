@@ -22,7 +22,8 @@ struct Symbol {
   std::span<const uint8_t> code;
 };
 
-// These write /tmp/perf-PID.map and /tmp/jit-PID.dump, and do nothing if they cannot.
+// These write /tmp/perf-PID.map and /tmp/jit-PID.dump, and do nothing if they cannot. One thread at
+// a time may call them.
 void addToPerfMap(const Symbol& symbol);
 void addToJitdump(const Symbol& symbol);
 

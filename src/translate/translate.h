@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <set>
 
 #include "ir/unit.h"
@@ -18,9 +19,11 @@ namespace tusk::translate {
 
 // Executed oplines, which code that is compiled for statistics counts by opcode.
 struct OplineCounts {
-  uint64_t native[256];
-  uint64_t interpreted[256];  // By interpret-one.
-  uint64_t interpreter[256];  // By the interpreter, in functions that are being profiled.
+  using ByOpcode = std::array<cache::Racy<uint64_t>, 256>;
+
+  ByOpcode native;
+  ByOpcode interpreted;  // By interpret-one.
+  ByOpcode interpreter;  // By the interpreter, in functions that are being profiled.
 };
 
 struct Options {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
 #include "cache/address_space.h"
 #include "zend/tables.h"
@@ -17,11 +18,6 @@ struct Builtin {
   bool operator==(const Builtin&) const = default;
 };
 
-std::vector<Builtin> serverBuiltins;  // In the order of their addresses.
-std::vector<std::pair<const zend_class_entry*, decltype(zend_class_entry::create_object)>> classes;
-// One for each of serverBuiltins, and behind them one for any.
-std::atomic<bool>* disputes = nullptr;
-
 std::vector<Builtin> listBuiltins() {
   std::vector<Builtin> builtins;
   for (const zend_function* function : pointersIn<zend_function>(*CG(function_table))) {
@@ -34,6 +30,16 @@ std::vector<Builtin> listBuiltins() {
   return builtins;
 }
 
+// As the server had them when it started.
+struct ServerBuiltins {
+  std::vector<Builtin> functions = listBuiltins();  // In the order of their addresses.
+  std::vector<std::pair<const zend_class_entry*, decltype(zend_class_entry::create_object)>>
+      classes;
+  // One for each function, and behind them one for any.
+  cache::SharedArray<std::atomic<bool>> disputes{functions.size() + 1};
+};
+std::optional<ServerBuiltins> server;
+
 const Builtin* find(const std::vector<Builtin>& builtins, const void* address) {
   const auto* function = static_cast<const zend_function*>(address);
   const auto found = std::ranges::lower_bound(builtins, function, {}, &Builtin::function);
@@ -43,35 +49,36 @@ const Builtin* find(const std::vector<Builtin>& builtins, const void* address) {
 }  // namespace
 
 void noteServerBuiltins() {
-  serverBuiltins = listBuiltins();
-  classes.clear();
+  server.emplace();
   for (const zend_class_entry* ce : pointersIn<zend_class_entry>(*CG(class_table)))
-    classes.emplace_back(ce, ce->create_object);
-  disputes = cache::mapShared<std::atomic<bool>>(serverBuiltins.size() + 1);
+    server->classes.emplace_back(ce, ce->create_object);
 }
+
+void forgetServerBuiltins() { server.reset(); }
 
 BuiltinChanges findBuiltinChanges() {
   BuiltinChanges changes;
-  if (disputes == nullptr) return changes;
+  if (!server) return changes;
   const std::vector<Builtin> own = listBuiltins();
-  for (const Builtin& builtin : serverBuiltins) {
+  for (const Builtin& builtin : server->functions) {
     const Builtin* same = find(own, builtin.function);
     if (same == nullptr || *same != builtin) changes.functions.push_back(builtin.function);
   }
-  changes.hasChangedClass = std::ranges::any_of(
-      classes, [](const auto& entry) { return entry.first->create_object != entry.second; });
+  changes.hasChangedClass = std::ranges::any_of(server->classes, [](const auto& entry) {
+    return entry.first->create_object != entry.second;
+  });
   return changes;
 }
 
 bool isDisputed(const void* function) {
-  if (disputes == nullptr || !disputes[serverBuiltins.size()]) return false;
-  const Builtin* builtin = find(serverBuiltins, function);
-  return builtin != nullptr && disputes[builtin - serverBuiltins.data()];
+  if (!server || !server->disputes.items().back()) return false;
+  const Builtin* builtin = find(server->functions, function);
+  return builtin != nullptr && server->disputes[builtin - server->functions.data()];
 }
 
 void dispute(const zend_function* function) {
-  disputes[serverBuiltins.size()] = true;
-  disputes[find(serverBuiltins, function) - serverBuiltins.data()] = true;
+  server->disputes.items().back() = true;
+  server->disputes[find(server->functions, function) - server->functions.data()] = true;
 }
 
 }  // namespace tusk::zend

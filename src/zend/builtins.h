@@ -11,6 +11,7 @@ namespace tusk::zend {
 
 // Before any worker is forked. Throws std::system_error.
 void noteServerBuiltins();
+void forgetServerBuiltins();
 
 // How this process differs from the server that forked it.
 struct BuiltinChanges {

@@ -3,6 +3,9 @@
 // PHP's headers, and every difference between the versions that Tusk supports. Other folders ask
 // for a difference by the name that it has here, and never for a version.
 
+// A thread's globals are then found without a call.
+#define ZEND_ENABLE_STATIC_TSRMLS_CACHE 1
+
 // clang-format off
 // 8.5 leaves the C linkage off a few of its declarations.
 extern "C" {
@@ -29,19 +32,29 @@ extern "C" {
 #undef snprintf
 #undef vsnprintf
 
+// CMakeLists.txt refuses these too, with advice.
+#if PHP_VERSION_ID < 80200 || PHP_VERSION_ID >= 80600 || !defined(HAVE_GCC_GLOBAL_REGS)
+#error "Tusk supports PHP 8.2 to 8.5, built with GCC"
+#endif
+
+#define TUSK_PHP_83 (PHP_VERSION_ID >= 80300)
+#define TUSK_PHP_84 (PHP_VERSION_ID >= 80400)
 #define TUSK_PHP_85 (PHP_VERSION_ID >= 80500)
 
 namespace tusk::zend {
 
+// An assignment copies its result and lets go of its source before it releases the old value.
+inline constexpr bool kReleasesOldValueLast = TUSK_PHP_83;
+// The check of a return type may replace a reference by its content, even if that passes as it is.
+// Which patch releases do so is left to the engine's handler.
+inline constexpr bool kUnwrapsCheckedReturns = TUSK_PHP_83;
+// An interrupt is served while the frame of the built-in that it hit is still current.
+inline constexpr bool kInterruptsBuiltins = TUSK_PHP_84;
+inline constexpr bool kHasPropertyHooks = TUSK_PHP_84;
+// How far behind the place where it resumes a suspended generator's opline is.
+inline constexpr int kResumeDistance = TUSK_PHP_84 ? 1 : 0;
 // ord() of anything but one byte, and chr() of anything but a byte's value, are deprecated.
 inline constexpr bool kDeprecatesOddCharacters = TUSK_PHP_85;
-// An assignment copies its result and lets go of its source before it releases the old value.
-inline constexpr bool kReleasesOldValueLast = TUSK_PHP_85;
-// The check of a return type replaces a reference by its content, even if that passes as it is.
-inline constexpr bool kUnwrapsCheckedReturns = TUSK_PHP_85;
-// An interrupt is served while the frame of the built-in that it hit is still current.
-inline constexpr bool kInterruptsBuiltins = TUSK_PHP_85;
-inline constexpr bool kHasPropertyHooks = TUSK_PHP_85;
 
 // The start of a Fiber's native stack, which no header declares.
 struct FiberStack {
@@ -57,19 +70,23 @@ struct Closure {
   zend_class_entry* calledScope;
 };
 
-#if TUSK_PHP_85
 // Calling a function with one of these flags may warn.
+#if TUSK_PHP_85
 inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED | ZEND_ACC_NODISCARD;
+#else
+inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED;
+#endif
+
+inline bool isDeprecated(const zend_class_constant& constant) {
+  return TUSK_PHP_83 && (ZEND_CLASS_CONST_FLAGS(&constant) & ZEND_ACC_DEPRECATED) != 0;
+}
+
+#if TUSK_PHP_84
 inline constexpr uint32_t kRestrictedWrite = ZEND_ACC_PPP_SET_MASK;
 // A virtual property of a built-in class has neither hooks nor a slot.
 inline bool hasHooks(const zend_property_info& property) {
   return property.hooks != nullptr || (property.flags & ZEND_ACC_VIRTUAL) != 0;
 }
-inline bool isDeprecated(const zend_class_constant& constant) {
-  return (ZEND_CLASS_CONST_FLAGS(&constant) & ZEND_ACC_DEPRECATED) != 0;
-}
-// How far behind the place where it resumes a suspended generator's opline is.
-inline constexpr int kResumeDistance = 1;
 inline constexpr size_t kHookCountOffset = offsetof(zend_class_entry, num_hooked_props);
 inline bool hasHooks(const zend_class_entry& ce) { return ce.num_hooked_props != 0; }
 // A hook that the property lacks is null.
@@ -77,17 +94,20 @@ inline std::span<zend_function*> hooksOf(const zend_property_info& property) {
   return {property.hooks, property.hooks != nullptr ? size_t{ZEND_PROPERTY_HOOK_COUNT} : 0};
 }
 #else
-inline constexpr uint32_t kWarnsOnCall = ZEND_ACC_DEPRECATED;
 inline constexpr uint32_t kRestrictedWrite = 0;
 inline bool hasHooks(const zend_property_info&) { return false; }
-inline bool isDeprecated(const zend_class_constant&) { return false; }
-inline constexpr int kResumeDistance = 0;
 inline constexpr size_t kHookCountOffset = 0;
 inline bool hasHooks(const zend_class_entry&) { return false; }
 inline std::span<zend_function*> hooksOf(const zend_property_info&) { return {}; }
+#endif
 
 // Opcodes that this version never emits, so that code can name them all the same.
+#if !TUSK_PHP_83
 #define ZEND_BIND_INIT_STATIC_OR_JMP 203
+#endif
+#if TUSK_PHP_84
+#define ZEND_EXIT 79
+#else
 #define ZEND_FRAMELESS_ICALL_0 204
 #define ZEND_FRAMELESS_ICALL_1 205
 #define ZEND_FRAMELESS_ICALL_2 206
@@ -96,13 +116,9 @@ inline std::span<zend_function*> hooksOf(const zend_property_info&) { return {};
 #define ZEND_INIT_PARENT_PROPERTY_HOOK_CALL 209
 #endif
 
-#if TUSK_PHP_85
-#define ZEND_EXIT 79
-#endif
-
 // The built-in that a FRAMELESS_ICALL calls.
 inline const zend_function* framelessFunction([[maybe_unused]] const zend_op& op) {
-#if TUSK_PHP_85
+#if TUSK_PHP_84
   return ZEND_FLF_FUNC(&op);
 #else
   return nullptr;
@@ -110,7 +126,7 @@ inline const zend_function* framelessFunction([[maybe_unused]] const zend_op& op
 }
 
 inline void* framelessHandler([[maybe_unused]] const zend_op& op) {
-#if TUSK_PHP_85
+#if TUSK_PHP_84
   return ZEND_FLF_HANDLER(&op);
 #else
   return nullptr;
@@ -118,20 +134,20 @@ inline void* framelessHandler([[maybe_unused]] const zend_op& op) {
 }
 
 inline void serveInterruptInBuiltin([[maybe_unused]] zend_execute_data* call) {
-#if TUSK_PHP_85
+#if TUSK_PHP_84
   if (zend_atomic_bool_load_ex(&EG(vm_interrupt))) zend_fcall_interrupt(call);
 #endif
 }
 
 inline void clearExtraFlags([[maybe_unused]] zend_object& object) {
-#if TUSK_PHP_85
+#if TUSK_PHP_84
   object.extra_flags = 0;
 #endif
 }
 
 inline bool isLazy([[maybe_unused]] const zend_object& object) {
-#if TUSK_PHP_85
-  return object.extra_flags != 0 && zend_object_is_lazy(&object);
+#if TUSK_PHP_84
+  return object.extra_flags != 0 && zend_object_is_lazy(const_cast<zend_object*>(&object));
 #else
   return false;
 #endif
@@ -140,7 +156,7 @@ inline bool isLazy([[maybe_unused]] const zend_object& object) {
 // The handlers of instances of a class, if the class alone tells; else null.
 inline const zend_object_handlers* handlersOf(const zend_class_entry& ce) {
   if (ce.create_object != nullptr) return nullptr;
-#if TUSK_PHP_85
+#if TUSK_PHP_83
   return ce.default_object_handlers;
 #else
   return (ce.ce_flags & ZEND_ACC_ENUM) != 0 ? nullptr : &std_object_handlers;
@@ -153,4 +169,6 @@ inline std::string_view view(const zend_string* string) {
 
 }  // namespace tusk::zend
 
+#undef TUSK_PHP_83
+#undef TUSK_PHP_84
 #undef TUSK_PHP_85

@@ -42,6 +42,13 @@ uint64_t requestIdentity() {
                  std::hash<std::string_view>{}(basedir));
 }
 
+std::string absolutePath(const char* path) {
+  char directory[MAXPATHLEN];
+  const bool isRelative = path[0] != '/' && path[0] != '\0';
+  if (!isRelative || VCWD_GETCWD(directory, sizeof directory) == nullptr) return path;
+  return std::string{directory} + '/' + path;
+}
+
 const FileAccess::Answer& FileAccess::ask(std::string_view script) {
   if (const auto known = answers_.find(script); known != answers_.end()) return known->second;
   const std::string path = fileOf(script);

@@ -36,4 +36,7 @@ class FileAccess {
   std::map<std::string, Answer, std::less<>> answers_;
 };
 
+// From the script's working directory, which in a thread-safe PHP is not the process's.
+std::string absolutePath(const char* path);
+
 }  // namespace tusk::zend

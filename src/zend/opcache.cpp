@@ -1,6 +1,7 @@
 #include "zend/opcache.h"
 
 #include <SAPI.h>
+#include <filesystem>
 
 #include "zend/engine.h"
 
@@ -15,8 +16,7 @@ const zval* find(const zval* array, std::string_view key) {
 
 // From the module's own list, since disable_functions may have taken it from the scripts.
 zif_handler findStatusFunction() {
-  const auto* opcache = static_cast<const zend_module_entry*>(
-      zend_hash_str_find_ptr(&module_registry, ZEND_STRL("zend opcache")));
+  const zend_module_entry* opcache = findOpcache();
   if (opcache == nullptr) return nullptr;
   const zend_function_entry* entry = opcache->functions;
   while (entry->fname != nullptr && std::strcmp(entry->fname, "opcache_get_status") != 0) ++entry;
@@ -50,6 +50,23 @@ void callWithFalse(zif_handler handler, zval& result) {
 }
 
 }  // namespace
+
+zend_module_entry* findOpcache() {
+  return static_cast<zend_module_entry*>(
+      zend_hash_str_find_ptr(&module_registry, ZEND_STRL("zend opcache")));
+}
+
+std::string findOpcacheLockFile() {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (fs::directory_iterator each{"/proc/self/fd", error}; each != end(each);
+       each.increment(error)) {
+    const std::string name = fs::read_symlink(*each, error).filename();
+    if (name.starts_with("memfd:opcache_lock") || name.starts_with(".ZendSem."))
+      return each->path();
+  }
+  return {};
+}
 
 // Opcache exports nothing else that tells of a restart on all versions.
 OpcacheState askOpcache() {

@@ -1,8 +1,7 @@
 #include "zend/patch_release.h"
+#include "zend/threads.h"
 
 #include <dlfcn.h>
-
-#include "zend/engine.h"
 
 namespace tusk::zend {
 namespace {
@@ -27,8 +26,8 @@ std::string runningVersion() {
 bool raiseDelayedMemoryError() {
   static const auto raise =
       reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "zend_handle_delayed_oom"));
-  // The headers that this was built with may end before that word.
-  static const auto* globals = static_cast<const char*>(dlsym(RTLD_DEFAULT, "executor_globals"));
+  // The headers that this was built with may end before that word, which the compiler must not see.
+  const char* volatile globals = reinterpret_cast<const char*>(executorGlobals());
   if (raise == nullptr || *reinterpret_cast<const uint32_t*>(globals + kDelayedErrorOffset) == 0)
     return false;
   raise();

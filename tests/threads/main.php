@@ -3,7 +3,6 @@
 // Started by ./run, tests/slow/threads and tests/slow/thread-sanitizer. A test runs if its name matches a pattern.
 // usage: main.php --programs=FOLDER [OPTION]... [PATTERN]...
 //   --without-tusk    leave Tusk out, to see whether a failure is PHP's own
-//   --racing-resets   let requests run while opcache restarts, which PHP alone does not survive
 //   --versions=LIST   the PHPs whose command lines run under MemoryDenyWriteExecute
 //   --soak=COUNT      play the soak instead, with so many requests
 //   --reports=FOLDER  the host has ThreadSanitizer, whose reports go there
@@ -16,10 +15,10 @@ use Tusk\Tests\Server\Failure;
 
 require __DIR__ . '/autoload.php';
 
-$options = getopt('', ['programs:', 'without-tusk', 'racing-resets', 'versions:', 'soak:', 'reports:'], $firstPattern);
+$options = getopt('', ['programs:', 'without-tusk', 'versions:', 'soak:', 'reports:'], $firstPattern);
 $sanitizer = isset($options['reports']) ? new Sanitizer($options['reports']) : null;
 $hasTusk = !isset($options['without-tusk']);
-$setup = new Setup($options['programs'], $hasTusk, isset($options['racing-resets']), $sanitizer);
+$setup = new Setup($options['programs'], $hasTusk, $sanitizer);
 $suites = match (true) {
     isset($options['soak']) => [new Soak((int) $options['soak'])],
     $sanitizer !== null => [$sanitizer, new HostScenarios()],

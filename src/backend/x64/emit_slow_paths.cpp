@@ -124,7 +124,10 @@ void emitSlowCall(Emitter& e, const Instruction& instruction) {
 
 void emitResolve(Emitter& e, const Instruction& instruction) {
   const Reg to = e.function.results(instruction)[0].reg;
-  if (e.target.canAddress(instruction.imm)) {
+  if (e.target.threads) {
+    e.as.mov(gpr(to), qword[gpr64(kThreadPointer) + e.target.threads->resolveTable]);
+    e.as.mov(gpr(to), qword[gpr64(to) + instruction.imm]);
+  } else if (e.target.canAddress(instruction.imm)) {
     e.as.mov(gpr(to), *e.absolute(instruction.imm));
   } else {
     e.loadConstant(to, instruction.imm);

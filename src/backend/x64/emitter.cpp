@@ -176,6 +176,7 @@ void Emitter::jump(int64_t address) {
 
 DataArea::Record Emitter::recordOf(const Instruction& instruction) {
   const auto wordOf = [&](const Operand& operand) -> uint16_t {
+    if (operand.isThread()) return kThreadPointer;
     if (!operand.isVariable()) return operand.isFrame() ? kFramePointer : kZeroWord;
     if (operand.reg != kInSlot) return operand.reg;
     return kFirstSlotWord + function.values[operand.value()].slot;
@@ -183,6 +184,7 @@ DataArea::Record Emitter::recordOf(const Instruction& instruction) {
   const std::span observed = function.observed(instruction);
   const auto wordOfTerm = [&](const Term& term) -> uint16_t {
     if (term.operand >= 0) return wordOf(observed[term.operand]);
+    if (term.operand == Term::kThread) return kThreadPointer;
     return term.operand == Term::kFrame ? kFramePointer : kZeroWord;
   };
 

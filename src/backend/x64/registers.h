@@ -17,6 +17,8 @@ inline constexpr int kRegisterCount = 32;
 inline constexpr Reg kInSlot = 32, kNowhere = 33;
 
 inline constexpr Reg kFramePointer = 14;
+// Only with a ThreadModel; else it is allocated like any other.
+inline constexpr Reg kThreadPointer = kR15;
 // These hold nothing from one machine instruction to the next.
 inline constexpr Reg kScratch = 11, kDoubleScratch = kXmm0 + 15;
 

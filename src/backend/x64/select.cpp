@@ -57,6 +57,7 @@ class Selector {
       case Op::Const:
       case Op::ConstDouble:
       case Op::FramePointer:
+      case Op::ThreadPointer:
       case Op::Param:
       case Op::Second:
         return;
@@ -267,6 +268,7 @@ class Selector {
 
 Function selectInstructions(const ir::Unit& unit, const Target& target) {
   Function f;
+  if (target.threads) f.wordRegisters &= ~setOf(kThreadPointer);
   const std::vector<const ir::Block*> sources = buildControlFlow(unit, f);
   size_t size = 0;
   for (const ir::Block* source : sources) size += source->instrs.size();

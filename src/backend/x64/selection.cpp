@@ -95,11 +95,12 @@ Operand Selection::temporary(bool isDouble) {
 Operand Selection::anywhere(const ir::Instr* value) {
   if (isConstant(value)) return Operand::constant(value->imm);
   if (const auto offset = frameOffsetOf(value)) return Operand::frame(*offset);
+  if (value->is(Op::ThreadPointer)) return Operand::thread();
   return Operand::variable(valueOf(value));
 }
 
 Operand Selection::inRegister(Operand operand, bool isDouble) {
-  if (operand.reg == kFramePointer) return operand;
+  if (operand.reg == kFramePointer || operand.isThread()) return operand;
   if (!operand.isVariable()) {
     const Operand copy = temporary(isDouble);
     emit(Opcode::Move, copy, {operand});
@@ -224,6 +225,7 @@ Term Selection::termOf(const ir::Instr* value, int64_t addend) {
   }
   if (isConstant(value)) return {Term::kZero, wrappingAdd(addend, value->imm)};
   if (value->is(Op::FramePointer)) return {Term::kFrame, addend};
+  if (value->is(Op::ThreadPointer)) return {Term::kThread, addend};
   const Value variable = valueOf(value);
   uint32_t& index = indexInState_[value->id];
   if (index >= stateValues_.size() || stateValues_[index] != variable) {

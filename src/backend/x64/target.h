@@ -16,6 +16,7 @@ class Target {
   bool hasAvx = false;
   bool hasBmi2 = false;
   bool stressesReleases;
+  std::optional<ThreadModel> threads;
 
   // Whether a 32-bit displacement leads to `address` from anywhere in the code.
   bool isNear(int64_t address) const { return address >= nearStart_ && address < nearEnd_; }

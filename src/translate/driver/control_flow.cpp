@@ -160,7 +160,7 @@ void goToNext(Env& env) { goTo(env, *zend::nextOf(*env.op)); }
 
 double probabilityOf(const Env& env, const zend_op& target) {
   if (env.isTracelet()) return 0.5;
-  const double all = std::max(env.profile->count, 1U);
+  const double all = std::max(env.profile->count.get(), 1U);
   return std::clamp(countOf(env, env.activation->indexOf(target)) / all, 0.001, 0.999);
 }
 

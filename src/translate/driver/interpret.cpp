@@ -116,8 +116,8 @@ void followHandler(Env& env, Instr* next, const zend_op& behind) {
 
 }  // namespace
 
-void countOpline(Env& env, uint64_t* counters, int64_t step) {
-  Instr* counter = env.b.pointer(counters + env.op->opcode);
+void countOpline(Env& env, OplineCounts::ByOpcode& counters, int64_t step) {
+  Instr* counter = env.b.pointer(&counters[env.op->opcode]);
   env.b.store(counter, field::kCounter, env.b.add(env.b.load(counter, field::kCounter), step));
 }
 

@@ -13,6 +13,6 @@ void interpret(Env& env);
 const void* handlerFunction(const Env& env);
 
 // Adds to the current opline's figure, in code that is compiled for statistics.
-void countOpline(Env& env, uint64_t* counters, int64_t step);
+void countOpline(Env& env, OplineCounts::ByOpcode& counters, int64_t step);
 
 }  // namespace tusk::translate

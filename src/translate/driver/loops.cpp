@@ -24,7 +24,7 @@ LoopView viewOf(const Env& env, uint32_t number) {
   const region::BasicBlock& header = graph.blocks[loop.header];
   const profile::FunctionSnapshot& profile = env.function();
   const profile::LoopProfile* seen = profile::loopAt(profile.loops, header.first);
-  const double entries = seen != nullptr ? std::max(seen->entries, 1U) : 0;
+  const double entries = seen != nullptr ? std::max(seen->entries.get(), 1U) : 0;
   const double trips = seen != nullptr ? profile.oplines[header.first].count / entries : 4;
   return {loop, header, env.code().opcodes[header.first], seen, std::max(trips, 1.0)};
 }

@@ -221,7 +221,7 @@ bool translateInitMethodCall(Env& env) {
     if (!canBeginCall(env, nullptr) || hasSeenUnusualCallee(env) ||
         object.value.exactClass() != nullptr)
       return false;
-    const bool anyClass = env.profile->sawUndeclared;
+    const bool anyClass = env.profile->saw(profile::Saw::Undeclared);
     if (anyClass) requireStandardMethods(env, object.value);
     Instr* func = askForMethod(env, anyClass ? helper::askMethodOfAnyClass : helper::askMethod,
                                classOf(env, object.value), scope);

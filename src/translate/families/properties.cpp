@@ -50,7 +50,7 @@ Drop discardObject(Env& env, const Input& object) {
   return {makeValue(env.b, types::Null)};
 }
 
-// A subclass keeps the offsets of its parent's properties, but in 8.5 it can add hooks to them.
+// A subclass keeps the offsets of its parent's properties, but since 8.4 it can add hooks to them.
 const zend_property_info* findInBaseClass(Env& env, const Value& object, zend::Class base,
                                           zend_string* name, zend::Class scope) {
   if (base == nullptr || !zend::hasStandardHandlers(base)) return nullptr;
@@ -86,8 +86,8 @@ const zend_property_info* findDeclared(Env& env, Value& object, zend_string* nam
 std::optional<Property> findProperty(Env& env, Access access) {
   const zend_op& op = *env.op;
   const zval* name = zend::op2(op).literal;
-  if (name == nullptr || env.profile->sawUndeclared || Z_TYPE_P(name) != IS_STRING ||
-      op.op1_type == IS_CONST ||
+  if (name == nullptr || env.profile->saw(profile::Saw::Undeclared) ||
+      Z_TYPE_P(name) != IS_STRING || op.op1_type == IS_CONST ||
       (op.op1_type != IS_UNUSED &&
        !expectedOf(env, zend::op1(op), env.profile->op1).mayBe(types::Object))) {
     return std::nullopt;

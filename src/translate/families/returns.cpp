@@ -154,9 +154,10 @@ bool translateReturn(Env& env) {
   // The order of destructors depends on whether the caller wants the result.
   Instr* isUsed = env.b.isNotZero(env.b.load(env.frame().address, field::kFrameReturnValue));
   const profile::OplineProfile& seen = *env.profile;
-  if (seen.sawUsedResult != seen.sawUnusedResult) {
-    env.require(seen.sawUsedResult ? isUsed : env.b.isZero(isUsed), ExitReason::Type);
-    returnToCaller(env, input, seen.sawUsedResult);
+  if (seen.saw(profile::Saw::UsedResult) != seen.saw(profile::Saw::UnusedResult)) {
+    env.require(seen.saw(profile::Saw::UsedResult) ? isUsed : env.b.isZero(isUsed),
+                ExitReason::Type);
+    returnToCaller(env, input, seen.saw(profile::Saw::UsedResult));
     return true;
   }
   Path unused = env.split(isUsed, 0.5);

@@ -69,7 +69,7 @@ Instr* loadBinding(Env& env) {
 
 void requireGlobalCallee(Env& env, const zend_string* qualifiedName, const zend_function* callee) {
   Builder& b = env.b;
-  const uint8_t* flag = runtime::shadowFlagOf(qualifiedName);
+  const auto* flag = &runtime::shadowFlagOf(qualifiedName);
   if (*flag != 0 || !env.job.record.cache->isShared() || !hasOneCache(env)) {
     Instr* expected =
         callee != nullptr ? b.pointer(callee) : b.constant(runtime::kBoundToFrameless);

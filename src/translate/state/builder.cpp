@@ -27,18 +27,35 @@ void Builder::store(Instr* base, Field field, Instr* value) {
   emitAccess(instr, field);
 }
 
-Instr* Builder::baseOf(GlobalField global) {
+Instr* Builder::load(GlobalField global) {
+  const auto [base, field] = placeOf(global);
+  return load(base, field);
+}
+
+void Builder::store(GlobalField global, Instr* value) {
+  const auto [base, field] = placeOf(global);
+  store(base, field, value);
+}
+
+// In a thread-safe PHP, the thread pointer is the address of the executor's globals.
+Builder::Place Builder::placeOf(GlobalField global) {
+  Instr* executor = zend::kIsThreadSafe ? unit().threadPointer() : pointer(zend::executorGlobals());
   switch (global.base) {
     case GlobalField::Base::Executor:
-      return pointer(&executor_globals);
+      return {executor, global.field};
     case GlobalField::Base::Compiler:
-      return pointer(&compiler_globals);
-    case GlobalField::Base::RequestTable:
-      return pointer(runtime::requestTable);
-    case GlobalField::Base::ClassCache:
+      if (zend::kIsThreadSafe) return {executor, global.field.plus(zend::compilerGlobalsOffset())};
+      return {pointer(zend::compilerGlobals()), global.field};
+    case GlobalField::Base::Tables:
       break;
   }
-  return pointer(runtime::classCache());
+  if (!zend::kIsThreadSafe) return {pointer(&runtime::tables()), global.field};
+  return {load(executor, field::kThreadTables.plus(runtime::tablesOffset())), global.field};
+}
+
+Instr* Builder::addressOf(GlobalField global) {
+  const auto [base, field] = placeOf(global);
+  return add(base, field.offset);
 }
 
 }  // namespace tusk::translate

@@ -2,7 +2,7 @@
 
 #include "ir/builder.h"
 #include "profile/function_record.h"
-#include "runtime/request_table.h"
+#include "runtime/thread.h"
 
 // The translator's only way to memory. No access states an offset, a width or an alias class of its
 // own: all three come from a row of fields.def.
@@ -62,7 +62,7 @@ class ZvalField {
 };
 
 struct GlobalField {
-  enum class Base : uint8_t { Executor, Compiler, RequestTable, ClassCache };
+  enum class Base : uint8_t { Executor, Compiler, Tables };
 
   constexpr GlobalField plus(int64_t bytes) const { return {base, field.plus(bytes)}; }
 
@@ -112,11 +112,16 @@ class Builder : public ir::Builder {
 
   Instr* load(Instr* base, Field field, ir::Rep rep = ir::Rep::Word);
   void store(Instr* base, Field field, Instr* value);
-  Instr* load(GlobalField global) { return load(baseOf(global), global.field); }
-  void store(GlobalField global, Instr* value) { store(baseOf(global), global.field, value); }
+  Instr* load(GlobalField global);
+  void store(GlobalField global, Instr* value);
 
-  Instr* baseOf(GlobalField global);
-  Instr* addressOf(GlobalField global) { return add(baseOf(global), global.field.offset); }
+  struct Place {
+    Instr* base;
+    Field field;
+  };
+  // The executor's globals are found without an instruction.
+  Place placeOf(GlobalField global);
+  Instr* addressOf(GlobalField global);
 
  private:
   ir::AliasSet classesAt(const Instr* base, Field field);

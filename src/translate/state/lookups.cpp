@@ -73,7 +73,7 @@ Type requireObjectSatisfies(Env& env, const Value& object, const zend_type& decl
     return types::Object.withClass(only, true);
   }
   const auto* sample =
-      classes.known().empty() ? nullptr : static_cast<zend::Class>(classes.known()[0].target);
+      classes.known().empty() ? nullptr : static_cast<zend::Class>(classes.known()[0].target.get());
   if (ZEND_TYPE_HAS_NAME(declared) && satisfies(sample)) {
     if (zend::Class base = zend::findAncestor(sample, ZEND_TYPE_NAME(declared))) {
       env.require(isInstanceOf(env, object, base));
@@ -98,7 +98,7 @@ Instr* resolve(Env& env, const Helper& resolver, const runtime::Key& key,
     throw std::logic_error{"a resolver is given the wrong arguments"};
   all.resize(4, env.b.constant(0));
   Instr* instr = env.b.unit().newInstr(Op::Resolve, all);
-  instr->imm = env.b.addressOf(wordFor(env, key))->imm;
+  instr->imm = runtime::resolveBase() + wordFor(env, key).field.offset;
   instr->name = resolver.name;
   instr->power = resolver.power;
   const bool mayThrow = resolver.power >= ir::Power::Collects;

@@ -145,9 +145,11 @@ void VmState::forEachHeaderWord(Builder& b, Audience audience, Visit visit) {
     pending = b.constant(0);
   }
   if (audience == Audience::Callee) return;
-  visit(b.baseOf(field::kCurrentFrame), field::kCurrentFrame.field, running, storedCurrent);
-  if (top.address != nullptr)
-    visit(b.baseOf(field::kStackTop), field::kStackTop.field, top.address, storedTop);
+  const Builder::Place current = b.placeOf(field::kCurrentFrame);
+  visit(current.base, current.field, running, storedCurrent);
+  if (top.address == nullptr) return;
+  const Builder::Place stackTop = b.placeOf(field::kStackTop);
+  visit(stackTop.base, stackTop.field, top.address, storedTop);
 }
 
 std::vector<ir::Writeback> VmState::pendingStores(Builder& b) {

@@ -20,15 +20,20 @@ final class ApplicationSoak
     ];
     private const EXTENSIONS = [
         'pdo', 'pdo_sqlite', 'mysqlnd', 'mysqli', 'mbstring', 'intl', 'xml', 'dom', 'simplexml', 'xmlwriter', 'ctype',
-        'tokenizer', 'iconv', 'gettext', 'posix', 'fileinfo',
+        'tokenizer', 'iconv', 'gettext', 'posix', 'fileinfo', 'ffi',
     ];
     private const SETTINGS = [
         'include_path=.:/usr/share/php', 'date.timezone=UTC', 'display_errors=0', 'log_errors=0', 'allow_url_fopen=0',
         'opcache.memory_consumption=1024', 'opcache.max_accelerated_files=100000', 'opcache.revalidate_freq=60',
-        'opcache.interned_strings_buffer=64', 'realpath_cache_size=4M',
+        'opcache.interned_strings_buffer=64', 'realpath_cache_size=4M', 'ffi.enable=1',
     ];
     /** Opcache compiles every file anew, so that all of Tusk's code is dead. */
     private const DEPLOY = '<?php foreach (opcache_get_status()["scripts"] as $key => $_) opcache_invalidate($key, 1);';
+    /**
+     * The size of each worker's table of run-time pointers. It grows with every file that opcache stores, also
+     * without Tusk, and a restart shrinks it only in the worker that does the restart.
+     */
+    private const POINTER_TABLE = '<?php echo FFI::cdef("long zend_map_ptr_new(void);")->zend_map_ptr_new();';
 
     /** @var list<array{Application, Request, string}> with a text that the page must have */
     private array $requests = [];
@@ -62,6 +67,7 @@ final class ApplicationSoak
                     $own = [...TuskSteps::DEFAULTS, 'tusk.cache_size=32M', 'tusk.log='];
                     $pool->start([...$settings, ...$own], self::WORKERS);
                     $pool->site->write('admin/deploy.php', self::DEPLOY);
+                    $pool->site->write('admin/pointers.php', self::POINTER_TABLE);
                     $this->soak($pool, $plain, $seconds, $mostPerSecond);
                 }
             });
@@ -83,7 +89,7 @@ final class ApplicationSoak
             $cut = count(array_filter($open, fn(array $each): bool => !$this->isAnswered($pool, $plain, ...$each)));
             Failure::unless($cut <= ($event === 'kill' ? 1 : 0), 'a worker has died');
             $lost += $cut;
-            $event === null || $samples[] = MemorySample::take($pool);
+            $event === null || $samples[] = MemorySample::take($pool, (int) $pool->fetch('admin/pointers.php'));
             usleep((int) max(0, 1e6 * ($start + $sent / $mostPerSecond - microtime(true))));
         }
         $status = $pool->tusk->status();

@@ -12,8 +12,8 @@ final class MemorySample
     {
     }
 
-    /** Tusk's caches, and the private memory of the largest worker. */
-    public static function take(Pool $pool): self
+    /** Tusk's caches, and the private memory of the largest worker beyond what is known not to be Tusk's. */
+    public static function take(Pool $pool, int $foreignBytes = 0): self
     {
         $status = $pool->tusk->status();
         $kilobytes = [0];
@@ -21,7 +21,7 @@ final class MemorySample
             preg_match('/^RssAnon:\s*(\d+)/m', (string) @file_get_contents("/proc/$worker/status"), $match);
             $kilobytes[] = (int) ($match[1] ?? 0);
         }
-        return new self($status['code_bytes'] + $status['metadata_bytes'], 1024 * max($kilobytes));
+        return new self($status['code_bytes'] + $status['metadata_bytes'], 1024 * max($kilobytes) - $foreignBytes);
     }
 
     /**

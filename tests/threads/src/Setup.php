@@ -14,7 +14,6 @@ final class Setup
     public function __construct(
         public readonly string $programs,
         public readonly bool $hasTusk,
-        public readonly bool $racesResets,
         public readonly ?Sanitizer $sanitizer,
     ) {
     }

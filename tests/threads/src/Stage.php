@@ -90,11 +90,11 @@ final class Stage
      */
     public function resetOpcache(): void
     {
-        if (!$this->setup->racesResets) {
+        if (!$this->setup->hasTusk) {
             $this->awaitAllBut(0);
         }
         $this->fetch('admin/reset.php');
-        if (!$this->setup->racesResets) {
+        if (!$this->setup->hasTusk) {
             $this->expectRightPage();
         }
     }

@@ -16,8 +16,6 @@ constexpr size_t kSize = size_t{4} << 20;
 
 class Cache : public testing::TestWithParam<Sharing> {
  protected:
-  ~Cache() override { AddressSpace::releaseAll(); }
-
   static size_t fill(Area& area, size_t piece, bool writes = true) {
     size_t total = 0;
     while (uint8_t* memory = area.take(piece)) {
@@ -55,7 +53,7 @@ TEST_P(Cache, HotCodeStaysInOnePiece) {
 
 TEST_P(Cache, WhatWasCodeComesBackAsZeros) {
   const std::vector<uint8_t> code(100'000, 0xcc);
-  while (uint8_t* address = cache.cold.take(code.size())) writeCode(address, code);
+  while (uint8_t* address = cache.cold.take(code.size())) cache.room.writeCode(address, code);
   cache.clearTranslations();
   EXPECT_GT(fill(cache.metadata, 4096), kSize * 9 / 10);
 }
@@ -89,7 +87,6 @@ TEST(SharedCache, ProcessesNeverGetTheSameBytes) {
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_TRUE(areOwn && status == 0);
-  AddressSpace::releaseAll();
 }
 
 }  // namespace
