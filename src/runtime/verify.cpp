@@ -14,7 +14,7 @@ bool isLiveObject(const zend_object* object) {
 const char* faultOf(uint64_t payload, uint32_t tag, uint32_t kinds, zend::Class baseClass) {
   const uint32_t code = tag & Z_TYPE_MASK;
   if (code > IS_REFERENCE || (kinds >> code & 1) == 0) return "has another type than was inferred";
-  if (code < IS_STRING) return tag == code ? nullptr : "is a scalar with a count";
+  if (code < IS_STRING) return Z_TYPE_INFO_REFCOUNTED(tag) ? "is a scalar with a count" : nullptr;
   const auto* counted = reinterpret_cast<const zend_refcounted*>(payload);
   if (GC_TYPE(counted) != code || GC_REFCOUNT(counted) == 0) return "has been freed";
   if (Z_TYPE_INFO_REFCOUNTED(tag) && (GC_FLAGS(counted) & GC_IMMUTABLE) != 0) {

@@ -14,3 +14,10 @@ class Version {
     public function __clone() { for ($i = 0; $i < $this->writes; $i++) { $this->number = $this->number + 1; } }
 }
 probe(['clone' => fn($writes) => clone new Version(1, $writes)], [1], [0], [2]);
+
+// On 8.3, the null of a static variable that has yet to be initialised has a mark in its tag.
+function uninitialised() { static $value = initialised(1); }
+$marked = (new ReflectionFunction('uninitialised'))->getStaticVariables()['value'];
+probe([
+    'marked null' => function ($v) { static $box = new Version(1, 0); return [$v === null, $v ?? 'none', isset($v), !$v, $v == 0, "$v", [$v][0], is_null($v), match ($v) { null => 1, default => 2 }]; },
+], [null], [$marked], [0]);

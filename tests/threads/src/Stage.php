@@ -86,7 +86,7 @@ final class Stage
 
     /**
      * Opcache restarts once no other *process* is in a request, and so would pull its memory from under sibling
-     * threads. Like a careful operator, this lets them finish, and has one request alone make the restart.
+     * threads. Tusk makes it wait for them. Without Tusk, this lets them finish and has one request alone restart.
      */
     public function resetOpcache(): void
     {

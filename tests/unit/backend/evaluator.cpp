@@ -70,6 +70,7 @@ class Evaluator {
  private:
   uint64_t valueOf(const ir::Instr* value) const {
     if (value->is(Op::FramePointer)) return reinterpret_cast<uint64_t>(&world().frame());
+    if (value->is(Op::ThreadPointer)) return reinterpret_cast<uint64_t>(&world().thread());
     return value->has(ir::Floating) ? value->imm : values_[value->id];
   }
 
@@ -153,7 +154,7 @@ class Evaluator {
     const double x = asDouble(a), y = asDouble(b);
     // clang-format off
     switch (instr.op) {
-      case Op::Const: case Op::ConstDouble: case Op::FramePointer: case Op::Param: break;
+      case Op::Const: case Op::ConstDouble: case Op::FramePointer: case Op::ThreadPointer: case Op::Param: break;
       case Op::Add: return a + b;
       case Op::Sub: return a - b;
       case Op::Mul: return a * b;
@@ -192,7 +193,7 @@ class Evaluator {
       case Op::Second: return second_;
       case Op::SlowCall: return slowCall(Stop::SlowCall, instr);
       case Op::Resolve: {
-        const uint64_t known = load(instr.imm, ir::Width::Bits64);
+        const uint64_t known = *world().resolveCell(instr.imm);
         return known != 0 ? known : slowCall(Stop::Resolve, instr);
       }
       case Op::Guard: return a == 0 ? stop(Stop::Exit, instr) : 0;

@@ -18,6 +18,7 @@ enterCompiledCode:
   push %\r
   .endr
   mov %rsi, %r14
+  mov threadRegister(%rip), %r15
   call *%rdi
   cmp (%rsp), %r14
   je 1f
@@ -96,7 +97,12 @@ MachineCode install(ir::Unit& unit, const CodegenOptions& options) {
   return code;
 }
 
-WordPair run(const MachineCode& code) { return enterCompiledCode(code.entry, &world().frame()); }
+uint64_t threadRegister = 0;
+
+WordPair run(const MachineCode& code) {
+  threadRegister = world().hasThreads ? reinterpret_cast<uint64_t>(&world().thread()) : -77;
+  return enterCompiledCode(code.entry, &world().frame());
+}
 
 std::string hotListing(const MachineCode& code) {
   std::istringstream lines{disassemble(code.hot, placement().hot.data())};

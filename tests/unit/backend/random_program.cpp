@@ -71,10 +71,16 @@ class ProgramGenerator {
   Width width() { return chance(50) ? Width::Bits64 : static_cast<Width>(below(5)); }
   Region& region() { return *world().regions[below(World::kRegionCount)]; }
 
+  Value regionAddress() {
+    Region& chosen = region();
+    const bool isThreads = world().hasThreads && &chosen == &world().thread();
+    return isThreads ? b_.unit.threadPointer() : b_.address(&chosen);
+  }
+
   Value constant() {
     if (chance(60)) return b_.constant(below(12) - 2);
     if (chance(20)) return b_.constant(uint64_t{1} << below(64));
-    if (chance(10)) return b_.address(&region());
+    if (chance(10)) return regionAddress();
     return b_.constant(pick<int64_t>({127, 128, -128, -129, 255, 256, 0xff00, 65535, 32768,
                                       INT32_MAX, INT32_MIN, UINT32_MAX, INT64_MAX, INT64_MIN,
                                       1000003, static_cast<int64_t>(random_())}));
@@ -109,8 +115,8 @@ class ProgramGenerator {
   }
 
   Address address() {
-    Value base = chance(50) ? frameAddress() : b_.address(&region());
-    if (chance(15)) base = b_.load(b_.address(&region()), offsetof(Region, self));
+    Value base = chance(50) ? frameAddress() : regionAddress();
+    if (chance(15)) base = b_.load(regionAddress(), offsetof(Region, self));
     if (chance(25)) {
       Value index = masked(15);
       if (chance(20)) index = b_.emit(Op::Add, {index, b_.constant(below(4))});
@@ -229,7 +235,8 @@ class ProgramGenerator {
 
   void slowCall() {
     if (chance(50)) {
-      const auto cell = reinterpret_cast<int64_t>(&region().cells[below(kResolveCells)]);
+      const auto cell = (world().hasThreads ? 0 : reinterpret_cast<int64_t>(&region())) +
+                        static_cast<int64_t>(offsetof(Region, cells) + 8 * below(kResolveCells));
       return define(b_.emit(Op::Resolve, {word()}, state(), cell));
     }
     Values arguments(below(5));
@@ -240,7 +247,7 @@ class ProgramGenerator {
 
   Value phpTarget() {
     if (chance(40)) return b_.constant(reinterpret_cast<int64_t>(&phpFunction));
-    return b_.load(chance(50) ? b_.frame() : b_.address(&region()), offsetof(Region, phpFunction));
+    return b_.load(chance(50) ? b_.frame() : regionAddress(), offsetof(Region, phpFunction));
   }
 
   void definePair(Value call) {

@@ -12,15 +12,17 @@ namespace {
 
 void expectAgreement(uint64_t seed, int statements) {
   SCOPED_TRACE("seed " + std::to_string(seed));
+  CodegenOptions options{.verify = true, .afterPhase = {}, .baselineProcessor = seed % 3 == 0};
+  world().hasThreads = seed % 4 == 1;
+  if (world().hasThreads) options.threads = kThreadModel;
   Builder b;
   buildRandomProgram(b, seed, statements);
   MachineCode code;
-  ASSERT_NO_THROW(
-      code =
-          install(b.unit, {.verify = true, .afterPhase = {}, .baselineProcessor = seed % 3 == 0}));
+  ASSERT_NO_THROW(code = install(b.unit, options));
   for (uint64_t input : {seed, ~seed}) {
     ASSERT_EQ(findDifference(b.unit, code, [&] { world().reset(input); }), "");
   }
+  world().hasThreads = false;
 }
 
 uint64_t fromEnvironment(const char* name, uint64_t otherwise) {

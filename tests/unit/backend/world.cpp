@@ -16,9 +16,10 @@ phpFunction:
   push %rax
   mov %r14, %rdi
   call runPhpFunction
-  .irp r, rbx, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r15
+  .irp r, rbx, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13
   mov $-77, %\r
   .endr
+  mov threadRegister(%rip), %r15
   pop %rcx
   ret
   .popsection
@@ -112,7 +113,7 @@ Answer handleStop(const Stop& stop) {
   for (const auto& retain : stop.retains) record({asWord(retain.payload), retain.tag});
   for (uint64_t operand : stop.operands) result ^= record({operand});
   if (stop.kind == Stop::Release) revive(reinterpret_cast<void*>(stop.operands[0]));
-  if (stop.kind == Stop::Resolve) *reinterpret_cast<uint64_t*>(stop.operands[0]) = result |= 1;
+  if (stop.kind == Stop::Resolve) *world().resolveCell(stop.operands[0]) = result |= 1;
   return {stop.kind == Stop::Exit || stop.token == kLeavingToken ? stop.kind + stop.token : 0,
           result};
 }

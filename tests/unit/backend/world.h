@@ -41,11 +41,21 @@ struct World {
   std::span<uint8_t> codeSpace;  // Executable, and near the Near region.
   std::vector<uint64_t> log;     // All that the runtime was shown.
 
+  // Programs are then compiled with kThreadModel, and the Far region is the thread's.
+  bool hasThreads = false;
+
+  Region& thread() const { return *regions[Far]; }
+  uint64_t* resolveCell(uint64_t immediate) const {
+    return reinterpret_cast<uint64_t*>(immediate +
+                                       (hasThreads ? reinterpret_cast<uint64_t>(&thread()) : 0));
+  }
   Region& frame() const { return *regions[Frame]; }
   void reset(uint64_t seed);
 };
 
 World& world();
+
+inline constexpr ThreadModel kThreadModel{offsetof(Region, self)};
 
 // What a stopped program shows the runtime.
 struct Stop {
@@ -80,6 +90,8 @@ double takeMixed(double, uint64_t, double, double, double, double, double, doubl
 
 // Follows compiled code's convention, and does what runPhpFunction() does.
 extern "C" void phpFunction();
+// What compiled code finds in r15, at its entry and after such a call.
+extern "C" uint64_t threadRegister;
 extern "C" WordPair runPhpFunction(void* frame);
 
 }  // namespace tusk::backend::testing
