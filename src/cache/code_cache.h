@@ -48,7 +48,7 @@ class CodeCache {
   Area cold;
   Area data;      // What the back end emits beside the code.
   Area metadata;  // Profiles, and the keys of the request table.
-  Area records;   // One for each function, hot or not.
+  Area records;   // One for each function, hot or not, and the handlers of those that are hot.
   WriteLease lease;
 
  private:

@@ -41,7 +41,7 @@ CodeWriting codeWritingForOneThread() {
 void writeCode(uint8_t* address, std::span<const uint8_t> code, CodeWriting writing) {
   if (code.empty()) return;
   const size_t skew = reinterpret_cast<uintptr_t>(address) % kPageSize;
-  const std::span pages{address - skew, code.size() + skew};
+  const std::span pages{address - skew, roundUp(code.size() + skew, kPageSize)};
   if (writing == CodeWriting::ByProtection) {
     require(allow(pages, Access::Writable), "mprotect");
     std::memcpy(address, code.data(), code.size());

@@ -4,6 +4,7 @@
 
 #include "jit/jump_start.h"
 #include "jit/restart.h"
+#include "jit/retire.h"
 #include "jit/selection.h"
 #include "jit/site_life.h"
 #include "jit/standing.h"
@@ -117,6 +118,8 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   }
   code.reserved[profile::recordSlot] = record;
   reset(*record);
+  // What is taken later does not survive a restart of opcache, as this record does.
+  if (record->isPreloaded && !keepHandlers(*record)) exclude(*record, Lease{store.cache->lease});
   record->older = store.newestRecord;
   store.newestRecord = record;
   ++store.recordCount;
@@ -142,7 +145,7 @@ void attachNestedFunctions(const zend_op_array& code) {
 
 // Nothing points to the record of a file or an eval() that has stayed cold.
 bool isDisposable(const FunctionRecord& record) {
-  return record.code->function_name == nullptr && record.profile == nullptr && !record.hasCode();
+  return record.code->function_name == nullptr && record.handlers == nullptr && !record.hasCode();
 }
 
 }  // namespace

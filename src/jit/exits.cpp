@@ -1,5 +1,6 @@
 #include "jit/exits.h"
 
+#include "insight/thread.h"
 #include "jit/stubs.h"
 #include "jit/tiers.h"
 #include "jit/trace.h"
@@ -21,6 +22,12 @@ using runtime::ExitToken;
 // The outcomes of a handler. Any other one is the address of code to go on in.
 constexpr uint64_t kGoOn = 0;
 constexpr uint64_t kInterpret = 1;
+
+// Compiled code got here by loads that C++ knows nothing of. This one orders the translation's
+// data, which another thread may have written, before the handler's reads.
+void seeInstalledData() {
+  if (zend::kIsThreadSafe) std::ignore = insight::server.shared.database->newest.load();
+}
 
 // The engine's handler of RECV_INIT runs all that follow in a row, so it may be ahead of the code.
 void skipReceivedDefaults(zend_execute_data& frame) {
@@ -61,6 +68,7 @@ uint64_t leave(const SyncPoint& point, ExitToken token) {
 }
 
 uint64_t onExit(SyncPoint point) {
+  seeInstalledData();
   runtime::writeBack(point);
   return leave(point, ExitToken::from(point.token()));
 }
@@ -91,6 +99,7 @@ uint64_t finishSlowPath(const SyncPoint& point, runtime::LazySync& sync) {
 }
 
 uint64_t onRelease(SyncPoint point, void* counted) {
+  seeInstalledData();
   runtime::LazySync sync{point};
   runtime::finishRelease(static_cast<zend_refcounted*>(counted), sync);
   return finishSlowPath(point, sync);
@@ -99,6 +108,7 @@ uint64_t onRelease(SyncPoint point, void* counted) {
 // Under tusk.stress_slow_paths, each release comes here, with null if it has nothing left to do.
 uint64_t onStressedRelease(SyncPoint point, void* counted) {
   if (counted != nullptr) return onRelease(point, counted);
+  seeInstalledData();
   runtime::LazySync sync{point};
   stress(sync);
   sync.takeBack();
@@ -106,6 +116,7 @@ uint64_t onStressedRelease(SyncPoint point, void* counted) {
 }
 
 uint64_t onSlowCall(SyncPoint point) {
+  seeInstalledData();
   runtime::LazySync sync{point};
   sync.makeVisible();
   reinterpret_cast<void (*)(uint64_t)>(point.immediate())(point.argument(0));
@@ -121,6 +132,7 @@ void abandon(zend_execute_data& frame, const zend_op& op) {
 }
 
 uint64_t onResolve(SyncPoint point) {
+  seeInstalledData();
   runtime::LazySync sync{point};
   const auto argument = [&](int index) {
     return reinterpret_cast<const void*>(point.argument(index));

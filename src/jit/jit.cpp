@@ -33,7 +33,7 @@ constexpr size_t kStubBytes = 4 * cache::kPageSize;
 constexpr int kLongRequestShare = 10;
 
 // Records live as long as their scripts, so opcache's size bounds them: one takes less than a third
-// of what opcache needs for any but an empty function.
+// of what opcache needs for any but an empty function, even with a copy of its handlers.
 Shape sharedShape(const Settings& settings) {
   constexpr size_t kLeast = size_t{1} << 20;
   constexpr size_t kMostRecordBytes = size_t{256} << 20;

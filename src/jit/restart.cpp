@@ -27,7 +27,6 @@ constexpr uint32_t kHotSitesPerNewFunction = 4;
 void startAfresh(Store& store, profile::FunctionRecord* newestKept) {
   insight::databaseOf(*store.cache).forget();
   resetRecords(newestKept);
-  // After the records and before the memory, for those who read a profile without having joined.
   ++store.epoch;
   store.keys = {};
   forgetRetranslation();

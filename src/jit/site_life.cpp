@@ -86,6 +86,16 @@ void install(const void* code, Site& site, const Lease& lease) {
   moveTo(SiteState::Compiled, site, lease);
 }
 
+bool keepHandlers(profile::FunctionRecord& record) {
+  if (record.handlers != nullptr) return true;
+  const uint32_t count = record.code->last;
+  auto* kept = reinterpret_cast<const void**>(record.cache->records.take(count * sizeof(void*)));
+  if (kept == nullptr) return false;
+  for (uint32_t index = 0; index < count; ++index) kept[index] = record.originalHandler(index);
+  record.handlers = kept;
+  return true;
+}
+
 void setInterpreter(profile::FunctionRecord& record, uint32_t opline, const void* handler) {
   if (Site* site = record.hookedSiteAt(opline)) {
     site->next = handler;

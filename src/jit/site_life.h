@@ -31,6 +31,8 @@ inline bool hasPrologue(const profile::Site& site) {
   return site.kind == profile::Site::Kind::Entry && site.record->code->function_name != nullptr;
 }
 
+// Before the recorder replaces any handler. False if there is no room.
+bool keepHandlers(profile::FunctionRecord& record);
 // Says what interprets an opline: the engine's handler, or the recorder. This needs no lease, since
 // it is one store to a word that no step of a site's life writes, and either value is right.
 void setInterpreter(profile::FunctionRecord& record, uint32_t opline, const void* handler);

@@ -21,7 +21,7 @@ static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
               offsetof(runtime::RunState, entries) == 0 &&
               offsetof(runtime::RunState, nativeStackFloor) == 8 &&
               ZEND_CALL_HAS_SYMBOL_TABLE == 0x100000 &&
-              offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 80 &&
+              offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 88 &&
               offsetof(zend_execute_data, func) == 24 && kSiteLimit == 512);
 
 // What the stubs need of the running thread.
@@ -99,7 +99,7 @@ asm(TUSK_ASM_LOAD R"(
 
   .p2align 4
 tusk_site_handlers:
-  .set tusk_site_offset, 80
+  .set tusk_site_offset, 88
   .rept 512
   mov ecx, offset tusk_site_offset
   jmp 1f
@@ -220,6 +220,8 @@ void prepareStubs() {
   zend_op nothing{};
   zend_vm_set_opcode_handler(&nothing);
   tusk_unwind_address = static_cast<const char*>(nothing.handler) + 1;
+  // The engine builds a table at the first such call, without a lock, and threads compile at once.
+  if (zend::kIsThreadSafe) zend_get_opcode_handler_func(&nothing);
 }
 
 void pointStubsAtThread() {

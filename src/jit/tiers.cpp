@@ -101,24 +101,10 @@ void resumeRecording(FunctionRecord& record, uint32_t opline) {
     setInterpreter(record, index, addressOf(tusk_record));
 }
 
-// The cache may start afresh under a request that has not joined it, and reuse the profile's room.
-const void* peekHandler(FunctionRecord& record, const zend_op& op) {
-  const std::atomic<uint32_t>& epoch = server.shared->epoch;
-  for (;;) {
-    const uint32_t before = epoch;
-    FunctionProfile* seen = record.profile;
-    if (seen == nullptr) return record.handlerAt(&op - record.oplines);
-    const void** handlers = std::atomic_ref{seen->handlers};
-    if (epoch != before) continue;
-    const void* handler = std::atomic_ref{handlers[&op - record.oplines]};
-    if (epoch == before) return handler;
-  }
-}
-
 // For a function that this request will not compile. The recorder costs time, so it goes, unless
 // another pool is waiting for it. The next failed guard brings it back.
 const void* passOver(FunctionRecord& record, const zend_op& op) {
-  const void* handler = peekHandler(record, op);
+  const void* handler = record.handlers[&op - record.oplines];
   if (record.profile == nullptr || (record.cache->isShared() && !hasJoined())) return handler;
   if (record.isExcluded || server.controls->isDisabled || record.hasCode()) {
     record.profile->isRecording = false;
@@ -144,18 +130,16 @@ FunctionProfile* makeProfile(FunctionRecord& record) {
   const size_t locals = std::min<size_t>(code.last_var, profile::LoopProfile::kLocalLimit);
   auto* made = cache.allocate<FunctionProfile>();
   auto* oplines = cache.allocate<profile::OplineProfile>(code.last);
-  auto* handlers = cache.allocate<const void*>(code.last);
   auto* loops = cache.allocate<profile::LoopProfile>(ranges.size());
   auto* seen = cache.allocate<profile::Seen>(2 * locals * ranges.size());
-  if (cache.isFull()) return nullptr;
-  *made = {oplines, handlers, {loops, ranges.size()}, {}, 0, zend::bodyStartOf(code)};
+  if (cache.isFull() || !keepHandlers(record)) return nullptr;
+  *made = {oplines, {loops, ranges.size()}, {}, 0, zend::bodyStartOf(code)};
   for (const zend::LoopRange& range : ranges) {
     *loops++ = {range.header, range.first, range.last, 0, seen, seen + locals};
     seen += 2 * locals;
   }
-  for (uint32_t index = 0; index < code.last; ++index) {
-    handlers[index] = record.originalHandler(index);
-    if (index < made->bodyStart && profile::hasTargets(code, code.opcodes[index])) {
+  for (uint32_t index = 0; index < made->bodyStart; ++index) {
+    if (profile::hasTargets(code, code.opcodes[index])) {
       oplines[index].targets = cache.allocate<profile::Targets>();
     }
   }
@@ -218,7 +202,7 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   if (server.settings.stats) {
     ++server.oplines.interpreter[op.opcode];
   } else if (seen->oplines[index].count > server.settings.optimizeThreshold + kRecordingLimit) {
-    setInterpreter(record, index, seen->handlers[index]);
+    setInterpreter(record, index, record.handlers[index]);
   }
   if (server.settings.inspect) insight::noteOpline(frame, op);
   const bool knewOwnLookup = seen->oplines[index].saw(profile::Saw::OwnMethodLookup);
@@ -230,7 +214,7 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   if (seen->oplines[index].saw(profile::Saw::OwnMethodLookup) != knewOwnLookup) [[unlikely]] {
     if (const Lease lease{record.cache->lease, std::try_to_lock}) withdraw(record, lease);
   }
-  return seen->handlers[index];
+  return record.handlers[index];
 }
 
 void countFailure(runtime::ExitToken token, zend_execute_data& frame) {

@@ -76,6 +76,10 @@ struct FunctionRecord {
   // For a closure, the named function in whose body it stands, or null.
   const zend_op_array* enclosing;
   zend::Origin origin;  // Of its file, in a server's shared cache; else 0.
+  // The engine's own, for each opline, from before the recorder first replaces any. They last as
+  // long as the record, because a request that stands aside needs them while the cache starts
+  // afresh.
+  Published<const void* const*> handlers;
 
   // The entry comes first. They follow the record, so that a stub finds them by their number.
   std::span<Site> sites() { return {reinterpret_cast<Site*>(this + 1), siteCount}; }
@@ -126,7 +130,7 @@ inline Site* FunctionRecord::hookedSiteAt(uint32_t opline) const {
 }
 
 inline const void* FunctionRecord::originalHandler(uint32_t opline) const {
-  if (const FunctionProfile* made = profile) return made->handlers[opline];
+  if (const void* const* kept = handlers) return kept[opline];
   const Site* site = hookedSiteAt(opline);
   return site != nullptr ? site->next.get() : handlerAt(opline).load();
 }

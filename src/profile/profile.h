@@ -173,7 +173,6 @@ const LoopProfile* loopAt(std::span<const LoopProfile> loops, uint32_t header);
 
 struct FunctionProfile {
   OplineProfile* oplines;
-  const void** handlers;  // The interpreter's own, for each opline.
   std::span<LoopProfile> loops;
   Targets scopes;
   Racy<uint32_t> mostArguments;

@@ -123,7 +123,9 @@ void countOpline(Env& env, OplineCounts::ByOpcode& counters, int64_t step) {
 
 const void* handlerFunction(const Env& env) {
   // The engine finds the function by the handler, which Tusk may have replaced.
-  zend_op original = *env.op;
+  // Other workers may be patching it, so the copy leaves it out.
+  zend_op original{};
+  std::memcpy(&original.op1, &env.op->op1, sizeof original - offsetof(zend_op, op1));
   original.handler = env.function().record.originalHandler(env.activation->indexOf(*env.op));
   return zend_get_opcode_handler_func(&original);
 }

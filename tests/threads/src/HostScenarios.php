@@ -30,7 +30,7 @@ final class HostScenarios implements Scenarios
         yield 'host/disable, enable and exclude' => $this->switches(...);
         yield 'host/limits hit one thread' => fn(Stage $stage) => Steps::runaways($stage, new Host());
         yield 'host/fibers and recursion on small stacks'
-            => fn(Stage $stage) => Steps::smallStacks($stage, new Host(stackKilobytes: 256));
+            => fn(Stage $stage) => Steps::smallStacks($stage, new Host(stackKilobytes: self::stack($stage, 256)));
         yield 'host/short-lived threads' => $this->shortLives(...);
         yield 'host/PHP starts again in the same process' => fn(Stage $stage) => Steps::reloads($stage, new Host());
         yield "host/the host's own faults reach its handler" => $this->foreignFaults(...);
@@ -90,9 +90,15 @@ final class HostScenarios implements Scenarios
         $stage->expectCompiled();
     }
 
+    /** The sanitizer keeps its own state for a thread in that one's stack. */
+    private static function stack(Stage $stage, int $kilobytes): int
+    {
+        return $kilobytes + ($stage->setup->sanitizer !== null ? 1024 : 0);
+    }
+
     private function shortLives(Stage $stage): void
     {
-        $stage->start(new Host(threads: 4, scriptsPerThread: 1, stackKilobytes: 512));
+        $stage->start(new Host(threads: 4, scriptsPerThread: 1, stackKilobytes: self::stack($stage, 512)));
         // The least of several, since a thread that is just ending or beginning has more or less than its share.
         $size = fn(): int => min(array_map(function () use ($stage): int {
             $stage->load(20);

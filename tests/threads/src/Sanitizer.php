@@ -35,7 +35,9 @@ final class Sanitizer implements Scenarios
     public function environment(): array
     {
         // By default, the use of one listening socket would count as synchronisation, and hide races.
-        return ['TSAN_OPTIONS' => "log_path=$this->folder/report io_sync=0 exitcode=0 " . getenv('TSAN_OPTIONS')];
+        // The longest history is needed to tell whose an earlier access was.
+        $options = "log_path=$this->folder/report io_sync=0 history_size=7 exitcode=0 ";
+        return ['TSAN_OPTIONS' => $options . getenv('TSAN_OPTIONS')];
     }
 
     /** What counts of the reports since the last call: a line for each, and the first in full. */

@@ -36,7 +36,7 @@ final class Stage
     public static function play(Setup $setup, \Closure $scenario): void
     {
         if (self::$oracle === []) {
-            $interpreter = new Setup($setup->programs, false, false, $setup->sanitizer);
+            $interpreter = new Setup($setup->programs, false, $setup->sanitizer);
             self::perform($interpreter, fn(self $stage) => $stage->askInterpreter());
         }
         self::perform($setup, $scenario);

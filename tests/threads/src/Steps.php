@@ -35,7 +35,8 @@ final class Steps
     {
         $stage->start($server);
         $endings = [
-            'time' => 'Maximum execution time of 1 second', 'memory' => 'Allowed memory size', 'exit' => 'left at 1414',
+            'time' => 'Maximum execution time of 1 second', 'memory' => 'Allowed memory size',
+            'exit' => 'left at 1000000',
         ];
         foreach ($endings as $kind => $ending) {
             $runaway = $server->send("runaway.php?kind=$kind");
