@@ -194,7 +194,6 @@ void beginRequest(const PoolVerdict& pool) {
   request().earlierExits = thisThread->counters.exits;
   request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
   standing() = {&pool};
-  runtime::measureNativeStack();
   logEarlierCrashes();
   if (!pool.reason.empty()) return;
   armCrashGuard();

@@ -50,6 +50,7 @@ void noticeScript(const zend_op_array* script) {
   if (standing().pool == nullptr) return;
   // Opcache hands out scripts without a lock. This orders their records before all that follows.
   std::ignore = server.shared->newestRecord.load();
+  if (!standing().hasScript) runtime::measureNativeStack();
   // Opcache counts a request only from the first file that it could hold.
   const bool isServedLate =
       !standing().hasJoined && !standing().standsAside && isStoredAndNotPreloaded(script);

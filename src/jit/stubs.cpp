@@ -30,6 +30,7 @@ struct StubThread {
   zend_object** exception;
   zend_execute_data** currentFrame;
   zend_executor_globals* executor;
+  zend_atomic_bool* interrupt;
 };
 
 extern "C" {
@@ -149,6 +150,10 @@ tusk_enter:
   tusk_load rdx, tusk_thread, 8  # A few handlers go on although something has thrown.
   cmp qword ptr [rdx], 0
   jne tusk_interpret
+  # A loop that is left in each round, before its end, would take the one jump that looks for this.
+  tusk_load rdx, tusk_thread, 32
+  cmp byte ptr [rdx], 0
+  jne tusk_interpret
   test byte ptr [r14 + 42], 0x10  # As hasStraySymbolTable().
   jz 1f
   mov rdx, [rax + 32]
@@ -228,7 +233,7 @@ void pointStubsAtThread() {
   static constexpr runtime::RunState kNoRoom{0, UINTPTR_MAX, UINTPTR_MAX};
   runtime::Tables* tables = runtime::thisThread->tables;
   tusk_thread = {tables != nullptr ? &tables->run : &kNoRoom, &EG(exception),
-                 &EG(current_execute_data), zend::executorGlobals()};
+                 &EG(current_execute_data), zend::executorGlobals(), &EG(vm_interrupt)};
   EG(reserved)[profile::recordSlot] = tables;
 }
 

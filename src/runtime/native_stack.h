@@ -12,7 +12,7 @@ namespace tusk::runtime {
 void watchNativeStacks();
 // Once for each thread, when it has its tables.
 void findNativeStack();
-// When a request begins, on the thread's own stack.
+// At a request's first script, which will run at about this depth of the thread's own stack.
 void measureNativeStack();
 
 // While compiled code is forbidden, no part of any stack has room for it.

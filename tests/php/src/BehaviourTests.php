@@ -32,7 +32,7 @@ final class BehaviourTests
             yield "recovers from a change of types $how" => fn() => $this->recoversFromNewTypes($php);
         }
         foreach ([Mode::Live, Mode::Profiled] as $mode) {
-            foreach (['top-level', 'empty', 'calling'] as $loop) {
+            foreach (['top-level', 'empty', 'calling', 'leaving'] as $loop) {
                 yield "time limit stops an endless $loop loop, $mode->name" => fn() => $this->stopsLoop($mode, $loop);
             }
         }
