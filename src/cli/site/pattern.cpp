@@ -1,6 +1,7 @@
 #include "cli/site/pattern.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <utility>
 
