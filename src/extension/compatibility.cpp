@@ -27,6 +27,24 @@ bool hasShadowStack() {
   return syscall(SYS_arch_prctl, kAskForStatus, &features) == 0 && (features & 1) != 0;
 }
 
+decltype(zend_ini_entry::on_modify) changeOwnJit = nullptr;
+
+bool hasJitBuffer() { return isOpcacheOn() && iniSize("opcache.jit_buffer_size") > 0; }
+
+bool leavesJitOff(const char* mode) {
+  constexpr const char* kWords[] = {"", "0", "off", "no", "false", "disable"};
+  return std::ranges::any_of(kWords, [&](const char* word) { return strcasecmp(mode, word) == 0; });
+}
+
+ZEND_INI_MH(changeOwnJitUnlessOn) {
+  if (new_value == nullptr || leavesJitOff(ZSTR_VAL(new_value)))
+    return changeOwnJit(entry, new_value, mh_arg1, mh_arg2, mh_arg3, stage);
+  static std::atomic<bool> isMentioned = false;
+  if (!isMentioned.exchange(true))
+    php_log_err("Tusk keeps opcache.jit off; to use PHP's own JIT, set tusk.enable=0 in php.ini");
+  return FAILURE;
+}
+
 size_t addressesInUse() {
   size_t pages = 0;
   std::ifstream{"/proc/self/statm"} >> pages;
@@ -42,15 +60,19 @@ std::string findUnsupportedSetup() {
   if (hasShadowStack()) {
     return "this process has a shadow stack; take SHSTK out of GLIBC_TUNABLES to use Tusk";
   }
-  // Any other value can be changed while a script runs.
-  if (isOpcacheOn() && iniSize("opcache.jit_buffer_size") > 0 &&
-      strncasecmp(iniText("opcache.jit").data(), "disable", 8) != 0) {
-    return "PHP's own JIT has a buffer; set opcache.jit=disable or opcache.jit_buffer_size=0";
-  }
+  if (hasJitBuffer() && !leavesJitOff(iniText("opcache.jit").data()))
+    return "PHP's own JIT is on; set opcache.jit=disable or opcache.jit_buffer_size=0";
   for (const auto find : {findFileCache, findProtectedMemory, findWatcher}) {
     if (std::string reason = find(); !reason.empty()) return reason;
   }
   return {};
+}
+
+void keepOwnJitOff() {
+  zend_ini_entry* mode = iniEntry("opcache.jit");
+  if (mode != nullptr && hasJitBuffer() &&
+      strcasecmp(iniText("opcache.jit").data(), "disable") != 0)
+    changeOwnJit = std::exchange(mode->on_modify, changeOwnJitUnlessOn);
 }
 
 // Opcache has yet to map its memory, and the scripts need theirs: all of memory_limit, or half of

@@ -11,6 +11,10 @@ namespace tusk::extension {
 std::string findUnsupportedSetup();
 std::string findLackOfAddresses(const jit::Settings& settings);
 
+// Once Tusk has started. PHP's own JIT could otherwise be switched on later, and crash on Tusk's
+// patches.
+void keepOwnJitOff();
+
 // A pool's own settings and extensions can bring these about too.
 std::string findFileCache();
 std::string findProtectedMemory();

@@ -80,6 +80,7 @@ std::string startJit() {
     jit::stop();
     return describe(error);
   }
+  keepOwnJitOff();
   if (!jit::openLog())
     warnAtStartup(fmt::format("Tusk cannot write tusk.log={}: {}", settings.log, strerror(errno)));
   if (!settings.profile.empty()) jit::loadProfile(settings.profile);

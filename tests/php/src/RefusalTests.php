@@ -29,10 +29,13 @@ final class RefusalTests
     public function tests(): iterable
     {
         $opcache = $this->php->withOpcache();
-        foreach (['tracing', 'function', 'off'] as $jit) {
-            // Even when it is off, a script can switch on a JIT that has a buffer.
+        foreach (['tracing', 'function'] as $jit) {
             $php = $opcache->with("opcache.jit=$jit", 'opcache.jit_buffer_size=16M');
             yield "PHP's JIT with a buffer, $jit" => fn() => $this->refuses($php, 'opcache\.jit');
+        }
+        foreach (['off', '0', '"Off"'] as $jit) {
+            $php = $opcache->with("opcache.jit=$jit", 'opcache.jit_buffer_size=16M');
+            yield "PHP's JIT with a buffer is no obstacle while it is $jit" => fn() => $this->keepsOwnJitOff($php);
         }
         $hexadecimal = $opcache->with('opcache.jit=tracing', 'opcache.jit_buffer_size=0x4000000');
         yield "PHP's JIT with a buffer in hexadecimal" => fn() => $this->refuses($hexadecimal, 'opcache\.jit');
@@ -52,6 +55,15 @@ final class RefusalTests
             }
             yield 'xdebug.mode=off is no obstacle' => fn() => $this->staysOn($xdebug->with('xdebug.mode=off'));
         }
+    }
+
+    private function keepsOwnJitOff(Php $php): void
+    {
+        $outcome = $php->withTusk()->run(__DIR__ . '/../fixtures/switch_jit_on.php');
+        $report = $outcome->report();
+        $outcome->expect($report['status']['entries'] > 0, 'no compiled code ran');
+        $outcome->expect($report['switched'] === false && !$report['isOn'], "PHP's JIT is on");
+        $outcome->expect(substr_count($outcome->stderr, 'Tusk keeps opcache.jit off') === 1, 'not one line in the log');
     }
 
     private function refusesFileCache(Php $php): void

@@ -30,8 +30,8 @@ final class ApplicationSoak
     /** Opcache compiles every file anew, so that all of Tusk's code is dead. */
     private const DEPLOY = '<?php foreach (opcache_get_status()["scripts"] as $key => $_) opcache_invalidate($key, 1);';
     /**
-     * The size of each worker's table of run-time pointers. It grows with every file that opcache stores, also
-     * without Tusk, and a restart shrinks it only in the worker that does the restart.
+     * How much a worker uses of the engine's table of run-time pointers. That grows with every file that opcache
+     * stores, also without Tusk, and only the worker that does a restart begins again. No table ever shrinks.
      */
     private const POINTER_TABLE = '<?php echo FFI::cdef("long zend_map_ptr_new(void);")->zend_map_ptr_new();';
 
@@ -76,7 +76,7 @@ final class ApplicationSoak
 
     private function soak(Pool $pool, Pool $plain, int $seconds, float $mostPerSecond): void
     {
-        [$start, $samples, $lost] = [microtime(true), [], 0];
+        [$start, $samples, $lost, $tableBytes] = [microtime(true), [], 0, 0];
         $survivor = $pool->server->workers()[0];
         for ($sent = 0; microtime(true) < $start + $seconds;) {
             $open = [];
@@ -89,7 +89,10 @@ final class ApplicationSoak
             $cut = count(array_filter($open, fn(array $each): bool => !$this->isAnswered($pool, $plain, ...$each)));
             Failure::unless($cut <= ($event === 'kill' ? 1 : 0), 'a worker has died');
             $lost += $cut;
-            $event === null || $samples[] = MemorySample::take($pool, (int) $pool->fetch('admin/pointers.php'));
+            if ($event !== null) {
+                $tableBytes = max($tableBytes, (int) $pool->fetch('admin/pointers.php'));
+                $samples[] = MemorySample::take($pool, $tableBytes);
+            }
             usleep((int) max(0, 1e6 * ($start + $sent / $mostPerSecond - microtime(true))));
         }
         $status = $pool->tusk->status();
@@ -99,7 +102,7 @@ final class ApplicationSoak
         Failure::unless($status['translations']['optimized'] > 0 && !$status['crash_count'], json_encode($status));
         Failure::unless(!$status['failed_translations'], 'the compiler has given up');
         // The cache fills and empties by turns, within its size.
-        echo MemorySample::expectLevel($samples, ['workerBytes']), "\n";
+        echo MemorySample::expectLevel($samples, ['workerBytes']), ", beyond the engine's $tableBytes\n";
     }
 
     /** The survivor lives through the whole soak, so that a leak in it would show. */

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Tusk\Tests\Server;
 
+use Tusk\Paths\Builds;
+
 /** What one pool of an FPM master sets holds in that pool, whatever the others have compiled. */
 final class PoolScenarios implements Scenarios
 {
@@ -35,7 +37,10 @@ final class PoolScenarios implements Scenarios
     private function playBoth(Pool $pool, string $lines): string
     {
         $pool->site->addFixture('builtins');
-        $pool->start(pools: ['other' => str_replace('SITE', $pool->site->directory, $lines)]);
+        // From 8.4 on, opcache's data flow pass has a built-in called by its place in the table of functions. That is
+        // another one in a pool that has removed some, also without Tusk.
+        $settings = Builds::isAtLeast($pool->version, '8.4') ? ['opcache.optimization_level=0x7FFEBF1F'] : [];
+        $pool->start($settings, pools: ['other' => str_replace('SITE', $pool->site->directory, $lines)]);
         // The engine binds a call as it compiles it, so the open pool goes first in both plays.
         $pool->expect('index.php', "reverse: 'cba'");
         $pool->tusk?->warm('index.php', 'App\reverse', anew: false);
