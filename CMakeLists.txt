@@ -3,6 +3,7 @@ project(tusk VERSION 0.1.0 LANGUAGES CXX)
 
 set(TUSK_PHP_CONFIGS php-config CACHE STRING "The php-config of each PHP to build the extension for")
 option(TUSK_BUILD_TESTS "Build the unit tests" OFF)
+option(TUSK_UNITY_BUILD "Compile the files of each folder as one" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -58,6 +59,24 @@ tusk_library(saved_profile tusk_files)
 
 target_compile_options(tusk_dump PRIVATE -O1 -g0)
 
+# A folder's files are compiled as one. That halves the time of a build, and the compiler that comes out
+# is faster, since more of it is inlined.
+function(tusk_unite target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TUSK_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+foreach(target IN ITEMS tusk_ir tusk_opt tusk_backend)
+  tusk_unite(${target})
+endforeach()
+target_compile_options(tusk_opt PRIVATE -O3)
+target_compile_options(tusk_backend PRIVATE -O3)
+
 tusk_sources(sources cli)
 add_executable(tusk ${sources})
 target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
@@ -101,6 +120,7 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   tusk_sources(sources zend profile region runtime translate insight jit extension)
   set(target tusk_php${php_name})
   add_library(${target} MODULE ${sources})
+  tusk_unite(${target})
   target_include_directories(${target} SYSTEM PRIVATE
     ${php_include} ${php_include}/main ${php_include}/Zend ${php_include}/TSRM)
   target_compile_definitions(${target} PRIVATE TUSK_VERSION="${PROJECT_VERSION}")

@@ -45,7 +45,7 @@ final class Contender
     private function __construct(
         public readonly string $label,
         private readonly string $engine,
-        private readonly string $version,
+        public readonly string $version,
         private readonly array $options,
         private readonly ?string $extension = null,
         private readonly ?Counter $counter = null,
@@ -60,7 +60,7 @@ final class Contender
             $contenders[] = new self(self::PEER, self::PEER, $version, self::defines(self::PEER_SETTINGS));
         }
         if ($options->baseline !== null) {
-            $contenders[] = new self(self::BASELINE, self::TUSK, $version, [], $options->baseline->extension($version));
+            $contenders[] = self::baseline($version, $options->baseline);
         }
         foreach ($options->variants as $label => $extra) {
             $contenders[] = new self($label, self::TUSK, $version, $extra, self::buildDirectory($version) . '/tusk.so');
@@ -71,6 +71,11 @@ final class Contender
     public static function interpreter(string $version): self
     {
         return new self(self::INTERPRETER, self::INTERPRETER, $version, []);
+    }
+
+    public static function baseline(string $version, Baseline $baseline): self
+    {
+        return new self(self::BASELINE, self::TUSK, $version, [], $baseline->extension($version));
     }
 
     public static function tusk(string $label, string $version, string ...$settings): self

@@ -24,6 +24,8 @@ final class Figures
                 'overhead' => new Overhead(),
                 'short-run' => new ShortRun($this->options),
                 'scaling' => new Scaling($this->options),
+                'slowdowns' => new Slowdowns($this->options),
+                'suites' => new TestSuites($this->options),
                 default => null,
             };
             if ($measure !== null) {
@@ -47,8 +49,8 @@ final class Figures
         }
         return match (true) {
             $this->options->measure === 'warm-up' => (new WarmUp($this->options))->take($workload, $version),
-            $version === WebServer::PHP_VERSION => (new Throughput($this->options))->take($workload, $version),
-            default => 'left out: it needs the system\'s PHP, for its FPM',
+            $this->options->measure === 'cold-start' => (new ColdStart($this->options))->take($workload, $version),
+            default => (new Throughput($this->options))->take($workload, $version),
         };
     }
 
@@ -64,7 +66,7 @@ final class Figures
         $this->report[$version][$subject] = $result;
         echo "\nPHP $version, $subject\n", is_string($result) ? "  $result\n" : '';
         foreach (is_array($result) ? $result : [] as $name => $figure) {
-            printf("  %-48s %9.2f\n", $name, $figure);
+            printf("  %-56s %9.2f\n", $name, $figure);
         }
     }
 }

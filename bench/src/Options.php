@@ -17,8 +17,8 @@ final class Options
           --php=VERSION       8.2, 8.3, 8.4, 8.4-zts or 8.5; may be repeated (default: each one that is built)
           --measure=WHAT      speed (default); instructions, counted in warm iterations; overhead, of scripts
                               that stay cold; short-run, of real tools; scaling, of compiling with a function's
-                              size; or, of applications, warm-up (with and without a saved profile) or requests
-                              (through nginx and FPM)
+                              size; slowdowns; suites, of the corpus; or, of applications, cold-start (under
+                              load), warm-up (with and without a saved profile) or requests (through nginx)
           --baseline=COMMIT   an earlier Tusk to compare with; speed is then followed by instructions. A build
                               directory will do too, or a tusk.so for the one --php
           --rounds=N          timed iterations (default 11)
@@ -31,7 +31,13 @@ final class Options
           --scratch=DIR       where applications are set up and kept between runs
           --no-build          measure build/, or the directory in TUSK_BUILD, as it is
         TEXT;
-    private const MEASURES = ['speed', 'instructions', 'overhead', 'short-run', 'scaling', 'warm-up', 'requests'];
+    private const MEASURES = [
+        'speed', 'instructions', 'overhead', 'short-run', 'scaling', 'slowdowns', 'suites', 'cold-start', 'warm-up',
+        'requests',
+    ];
+
+    /** @var list<string> of workloads or suites, as they were given */
+    public array $names = [];
 
     /** @var list<Workload> */
     public array $workloads = [];
@@ -64,13 +70,16 @@ final class Options
                 $names[] = $argument;
             }
         }
+        $this->names = $names;
         $this->workloads = match ($this->measure) {
             'speed', 'instructions' => Workload::select($names),
-            'overhead', 'short-run', 'scaling'
+            'suites' => [],
+            'overhead', 'short-run', 'scaling', 'slowdowns'
                 => $names ? throw new InvalidArgumentException("--measure=$this->measure takes no workload") : [],
             default => self::applications($names ?: ['apps']),
         };
-        if ($this->baseline !== null && in_array($this->measure, ['overhead', 'scaling', 'warm-up'], true)) {
+        $isAlone = in_array($this->measure, ['overhead', 'scaling', 'slowdowns', 'suites'], true);
+        if ($this->baseline !== null && $isAlone) {
             throw new InvalidArgumentException("--measure=$this->measure takes no baseline");
         }
         if ($this->baseline?->isForOneVersion() && count($this->chosenVersions) !== 1) {
@@ -90,6 +99,9 @@ final class Options
             match ($this->measure) {
                 'overhead' => Overhead::PACKAGES,
                 'short-run' => ShortRun::PACKAGES,
+                'slowdowns' => Slowdowns::PACKAGES,
+                'suites' => TestSuites::packages(),
+                'cold-start' => ColdStart::PACKAGES,
                 'requests' => Throughput::PACKAGES,
                 default => [],
             },

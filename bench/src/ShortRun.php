@@ -56,16 +56,9 @@ final class ShortRun
         $home = "{$this->options->scratch}/home";
         Process::outputOf(['rm', '-rf', $home]);
         mkdir($home);
-        $start = self::childrenMilliseconds();
+        $start = Process::cpuSecondsOfEnded();
         $process = new Process($command, $this->options->limits(), [1 => Process::CAPTURE], ['HOME' => $home]);
         $process->wait();
-        return [self::childrenMilliseconds() - $start, $process->output()];
-    }
-
-    private static function childrenMilliseconds(): float
-    {
-        $usage = getrusage(1);
-        return ($usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec']) * 1e3
-            + ($usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec']) / 1e3;
+        return [1e3 * (Process::cpuSecondsOfEnded() - $start), $process->output()];
     }
 }

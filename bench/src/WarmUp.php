@@ -31,6 +31,10 @@ final class WarmUp
             $runners['warm']->saveProfile($profile);
             $runners['cold'] = $start('cold');
             $runners['saved'] = $start('saved', "tusk.profile=$profile");
+            if ($this->options->baseline !== null) {
+                $earlier = Contender::baseline($version, $this->options->baseline);
+                $runners[$earlier->label] = $earlier->start($workload, $app, $this->options);
+            }
             $before = array_map(fn(ApplicationRunner $runner): array => $runner->status(), $runners);
             $rounds = max($this->options->rounds, intdiv($iterations, 2));
             $times = Measurement::of($workload, $runners, $iterations, $rounds);
@@ -41,8 +45,8 @@ final class WarmUp
         }
 
         $figures = [];
-        foreach (['cold', 'saved'] as $label) {
-            // Both start PHP; only the second reads a profile as it does so.
+        foreach (array_slice(array_keys($runners), 1) as $label) {
+            // All start PHP; only one reads a profile as it does so.
             $startUp = $before[$label]['cpu'] - $before['cold']['cpu'];
             // Equal processes differ by some percent in speed, which over all iterations would swamp the loss.
             $hadItBeenWarm = $times->warmUpTotal('warm') / $times->ratio($label, 'warm');
@@ -50,6 +54,10 @@ final class WarmUp
             $figures["$label: wall ms spent compiling"] = 1000 * $after[$label]['tusk']['compile_seconds'];
             $figures["$label: speed at the end, of warm"] = $times->ratio($label, 'warm');
         }
-        return $figures + ['fall in the loss, %' => 100 * (1 - $figures['saved: ms lost'] / $figures['cold: ms lost'])];
+        foreach (array_intersect(['cold', Contender::BASELINE], array_keys($runners)) as $label) {
+            $figures["fall in the loss from $label, %"]
+                = 100 * (1 - $figures['saved: ms lost'] / $figures["$label: ms lost"]);
+        }
+        return $figures;
     }
 }

@@ -5,20 +5,17 @@ declare(strict_types=1);
 namespace Tusk\Bench;
 
 use RuntimeException;
-use Tusk\Paths\Builds;
 use Tusk\Process\Limits;
 use Tusk\Process\Process;
 
-/** An application behind nginx on a loopback port, with an FPM pool of one worker for each core. */
+/** An application behind nginx on a loopback port. */
 final class WebServer
 {
-    public const PHP_VERSION = Builds::SYSTEM;
     private const STATUS_PATH = '/bench-status';
 
     private readonly string $directory;
     private readonly string $address;
-    private readonly int $workers;
-    private readonly Process $fpm;
+    private readonly Pool $pool;
     private readonly Process $nginx;
 
     public function __construct(Contender $contender, private readonly Application $app, Limits $limits)
@@ -26,12 +23,7 @@ final class WebServer
         $this->directory = "$app->instance/web-$contender->label";
         is_dir($this->directory) || mkdir($this->directory);
         $this->address = stream_socket_get_name(stream_socket_server('tcp://127.0.0.1:0'), false);
-        $this->workers = (int) Process::outputOf(['nproc']);
-        $this->fpm = new Process([
-            '/usr/sbin/php-fpm' . self::PHP_VERSION, '--nodaemonize', '--allow-to-run-as-root',
-            '--fpm-config', $this->configureFpm(), ...$contender->settings(),
-        ], $limits);
-        $this->fpm->awaitListening("unix://$this->directory/fpm.sock");
+        $this->pool = new Pool($contender, $app, $limits);
         $this->nginx = new Process(['/usr/sbin/nginx', '-e', 'stderr', '-c', $this->configureNginx()], $limits);
         $this->nginx->awaitListening("tcp://$this->address");
     }
@@ -57,7 +49,7 @@ final class WebServer
     public function requestsPerSecond(int $seconds): float
     {
         $report = Process::outputOf([
-            'wrk', '--threads=1', '--connections=' . 2 * $this->workers, "--duration={$seconds}s",
+            'wrk', '--threads=1', '--connections=' . 2 * $this->pool->workers, "--duration={$seconds}s",
             '--script=' . dirname(__DIR__) . '/workloads/support/pages.lua', "http://$this->address/", '--',
             ...array_keys($this->app->specification['requests']),
         ]);
@@ -72,7 +64,7 @@ final class WebServer
     public function stop(): void
     {
         $this->nginx->stop();
-        $this->fpm->stop();
+        $this->pool->stop();
     }
 
     private function get(string $uri): string
@@ -80,17 +72,6 @@ final class WebServer
         $context = stream_context_create(['http' => ['follow_location' => 0]]);
         return @file_get_contents("http://$this->address$uri", context: $context)
             ?: throw new RuntimeException("$uri: " . ($http_response_header[0] ?? 'no answer'));
-    }
-
-    private function configureFpm(): string
-    {
-        return $this->write('fpm.conf', <<<INI
-            error_log = "$this->directory/fpm.log"
-            [bench]
-            listen = "$this->directory/fpm.sock"
-            pm = static
-            pm.max_children = $this->workers
-            INI);
     }
 
     private function configureNginx(): string
@@ -114,12 +95,12 @@ final class WebServer
                     listen $this->address;
                     fastcgi_buffers 64 16k;
                     location = $status {
-                        fastcgi_pass "unix:$this->directory/fpm.sock";
+                        fastcgi_pass "unix:{$this->pool->socket}";
                         fastcgi_param REQUEST_METHOD GET;
                         fastcgi_param SCRIPT_FILENAME "$support/status.php";
                     }
                     location / {
-                        fastcgi_pass "unix:$this->directory/fpm.sock";
+                        fastcgi_pass "unix:{$this->pool->socket}";
                         fastcgi_param REQUEST_METHOD GET;
                         fastcgi_param SCRIPT_FILENAME "{$this->app->instance}/www/$script";
                         fastcgi_param SCRIPT_NAME /$script;

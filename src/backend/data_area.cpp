@@ -1,5 +1,6 @@
 #include "backend/data_area.h"
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
@@ -15,17 +16,18 @@ constexpr size_t kLargestEntry = sizeof(SyncEntry) + 3 * sizeof(uint64_t);
 }  // namespace
 
 uint32_t DataArea::allocate(size_t size, size_t alignment) {
-  const size_t padding = -(reinterpret_cast<uintptr_t>(address_) + bytes_.size()) & (alignment - 1);
-  const size_t offset = bytes_.size() + padding;
-  bytes_.resize(offset + size);
+  const size_t padding = -(reinterpret_cast<uintptr_t>(address_) + used_) & (alignment - 1);
+  const size_t offset = used_ + padding;
+  used_ = offset + size;
+  if (used_ > bytes_.size()) bytes_.resize(used_ + used_ / 2 + 256);
   return offset;
 }
 
 uint32_t DataArea::constantOffset(uint64_t bits) {
-  uint32_t& offset = constants_.find(mixHash(0, bits), [&](uint32_t other) {
+  uint32_t& offset = constants_.find(ir::mixHash(0, bits), [&](uint32_t other) {
     return std::memcmp(&bytes_[other], &bits, sizeof bits) == 0;
   });
-  if (offset == OffsetTable::kAbsent) {
+  if (offset == ir::HashIndex::kAbsent) {
     offset = allocate(sizeof bits, sizeof bits);
     setWord(address_ + offset, bits);
   }
@@ -55,18 +57,16 @@ uint32_t DataArea::appendEntry(const PlainEntry& entry) {
   return offset;
 }
 
-uint32_t DataArea::entryOffset(const PlainEntry& entry, size_t oldestUsable) {
+uint32_t DataArea::numberOf(const PlainEntry& entry) {
   const uint64_t places = uint64_t{entry.words[0]} << 48 | uint64_t{entry.words[1]} << 32;
-  const uint64_t hash = mixHash(mixHash(places, entry.addends[0]), entry.addends[1]);
+  const uint64_t hash = ir::mixHash(ir::mixHash(places, entry.addends[0]), entry.addends[1]);
   uint32_t& number =
       entryNumbers_.find(hash, [&](uint32_t other) { return entries_[other].entry == entry; });
-  if (number == OffsetTable::kAbsent) {
+  if (number == ir::HashIndex::kAbsent) {
     number = entries_.size();
-    entries_.push_back({entry, appendEntry(entry)});
-  } else if (entries_[number].offset < oldestUsable) {
-    entries_[number].offset = appendEntry(entry);
+    entries_.push_back({entry});
   }
-  return entries_[number].offset;
+  return number;
 }
 
 bool DataArea::isSameRecord(PlacedRecord placed, const SyncRecord& header) const {
@@ -82,21 +82,24 @@ bool DataArea::isSameRecord(PlacedRecord placed, const SyncRecord& header) const
   return true;
 }
 
-DataArea::Record DataArea::record(const SyncRecord& header, std::span<const PlainEntry> entries) {
+DataArea::Record DataArea::record(const SyncRecord& header, std::span<const uint32_t> entries) {
   const size_t mostGrowth = (entries.size() + 1) * kLargestEntry;
   if (mostGrowth > kEntryReach) throw std::runtime_error{"a state has too many write-backs"};
-  const size_t farthestStart = bytes_.size() + mostGrowth;
-  const size_t oldestUsable = farthestStart > kEntryReach ? farthestStart - kEntryReach : 0;
+  const size_t farthestStart = used_ + mostGrowth;
+  const auto oldestUsable =
+      static_cast<int64_t>(std::max(farthestStart, kEntryReach) - kEntryReach);
 
-  uint64_t hash = mixHash(0, header.token);
-  offsets_.clear();
-  for (const PlainEntry& entry : entries) {
-    offsets_.push_back(entryOffset(entry, oldestUsable));
-    hash = mixHash(hash, offsets_.back());
+  uint64_t hash = ir::mixHash(0, header.token);
+  offsets_.resize(entries.size());
+  for (size_t index = 0; index < entries.size(); ++index) {
+    PlacedEntry& placed = entries_[entries[index]];
+    if (placed.offset < oldestUsable) placed.offset = appendEntry(placed.entry);
+    offsets_[index] = placed.offset;
+    hash = hash * 31 + placed.offset;
   }
   uint32_t& number = recordNumbers_.find(
-      hash, [&](uint32_t other) { return isSameRecord(records_[other], header); });
-  if (number == OffsetTable::kAbsent) {
+      ir::mixHash(0, hash), [&](uint32_t other) { return isSameRecord(records_[other], header); });
+  if (number == ir::HashIndex::kAbsent) {
     const uint32_t offset = allocate(sizeof header + entries.size() * sizeof(uint16_t), kEntryUnit);
     uint8_t* record = &bytes_[offset];
     std::memcpy(record, &header, sizeof header);

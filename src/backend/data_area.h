@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "backend/offset_table.h"
 #include "backend/sync_record.h"
+#include "ir/hash_index.h"
 
 namespace tusk::backend {
 
@@ -31,14 +31,19 @@ class DataArea {
     const uint8_t* address;
     uint32_t number;  // Counts the distinct records from 0.
   };
-  Record record(const SyncRecord& header, std::span<const PlainEntry> entries);
+  // Equal entries have the same number.
+  uint32_t numberOf(const PlainEntry& entry);
+  Record record(const SyncRecord& header, std::span<const uint32_t> entries);
 
-  std::vector<uint8_t> takeBytes() { return std::move(bytes_); }
+  std::vector<uint8_t> takeBytes() {
+    bytes_.resize(used_);
+    return std::move(bytes_);
+  }
 
  private:
   struct PlacedEntry {
     PlainEntry entry;
-    uint32_t offset;
+    int64_t offset = -1;
   };
   struct PlacedRecord {
     uint32_t offset;
@@ -47,16 +52,16 @@ class DataArea {
 
   uint32_t allocate(size_t size, size_t alignment);
   uint32_t constantOffset(uint64_t bits);
-  uint32_t entryOffset(const PlainEntry& entry, size_t oldestUsable);
   uint32_t appendEntry(const PlainEntry& entry);
   bool isSameRecord(PlacedRecord placed, const SyncRecord& header) const;
 
   const uint8_t* address_;
   std::vector<uint8_t> bytes_;
-  OffsetTable constants_;
-  OffsetTable entryNumbers_;
+  size_t used_ = 0;
+  ir::HashIndex constants_;
+  ir::HashIndex entryNumbers_;
   std::vector<PlacedEntry> entries_;
-  OffsetTable recordNumbers_;
+  ir::HashIndex recordNumbers_;
   std::vector<PlacedRecord> records_;
   std::vector<uint32_t> offsets_;  // Of the entries of the record at hand.
 };

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backend/x64/registers.h"
-#include "ir/opcodes.h"
+#include "ir/unit.h"
 
 // Machine IR: three-address instructions over SSA values, in flat vectors. No processor flags live
 // from one instruction to the next, so moves can go between any two.
@@ -197,6 +197,7 @@ struct State {
   uint64_t token;
   Range entries;  // The stores come first.
   uint32_t storeCount;
+  std::span<const ir::FixedStore* const> fixedStores;
 };
 
 struct LiveValue {
@@ -248,6 +249,7 @@ struct Function {
   std::vector<StateEntry> stateEntries;
   std::vector<LiveValue> liveValues;
   std::vector<Move> moves;
+  uint32_t fixedStoreCount = 0;
   uint32_t slotCount = 0;
   RegisterSet wordRegisters = kWordRegisters;  // Without those that are pinned.
 

@@ -21,7 +21,8 @@ const SyncEntry& entryAt(const SyncRecord* record, int index) {
 }
 
 uint64_t evaluate(const SavedRegisters* registers, const SyncTerm& term) {
-  const int64_t addend = term.isWide ? readAt<int64_t>(&term, term.addend) : term.addend;
+  int64_t addend = term.addend;
+  if (term.isWide) addend = readAt<int64_t>(&term, addend);
   return readAt<uint64_t>(registers, term.word * sizeof(uint64_t)) + addend;
 }
 
@@ -39,10 +40,14 @@ void* SyncPoint::framePointer() const {
 
 int SyncPoint::storeCount() const { return record_->storeCount; }
 
-SyncPoint::Store SyncPoint::store(int index) const {
-  const auto& [address, value] = entryAt(record_, index).terms;
-  return {reinterpret_cast<void*>(evaluate(registers_, address)), evaluate(registers_, value),
-          value.bytes};
+void SyncPoint::listStores(Store* stores) const {
+  const SavedRegisters* registers = registers_;
+  const SyncRecord* record = record_;
+  for (int index = 0, count = record->storeCount; index < count; ++index) {
+    const auto& [address, value] = entryAt(record, index).terms;
+    stores[index] = {reinterpret_cast<void*>(evaluate(registers, address)),
+                     evaluate(registers, value), value.bytes};
+  }
 }
 
 int SyncPoint::retainCount() const { return record_->retainCount; }

@@ -28,7 +28,8 @@ class SyncPoint {
   uint64_t token() const;
   void* framePointer() const;
   int storeCount() const;
-  Store store(int index) const;
+  // Fills an array of storeCount() items.
+  void listStores(Store* stores) const;
   int retainCount() const;
   Retain retain(int index) const;
 

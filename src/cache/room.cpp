@@ -161,13 +161,4 @@ void Area::clear() {
   exhausted_ = false;
 }
 
-void Area::giveBack(void* start, size_t size) {
-  size = roundUp(size, kAlignment);
-  const Range free = free_;
-  if (base_ + free.start - size != start) return;
-  std::memset(start, 0, size);
-  free_ = Range{static_cast<uint32_t>(free.start - size), free.end};
-  used_ -= size;
-}
-
 }  // namespace tusk::cache

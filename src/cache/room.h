@@ -83,8 +83,6 @@ class Area {
   void keep();
   // Nothing may be running in the area, or be taking from it.
   void clear();
-  // Undoes the last take(), if that returned `start`.
-  void giveBack(void* start, size_t size);
 
  private:
   friend class Room;

@@ -58,6 +58,7 @@ class Php {
 
   const std::string& binary() const { return choice_.binary; }
   const std::string& version() const { return build_.version; }
+  const PhpBuild& build() const { return build_; }
 
   // What a PHP expression gives as a string, with these settings after the user's.
   std::string evaluate(const std::string& expression, const IniLines& required) const;

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <utility>
 
-#include "extension/eval_reuse.h"
 #include "extension/pool.h"
+#include "extension/script_reuse.h"
 #include "insight/observer.h"
 #include "jit/attach.h"
 #include "jit/standing.h"
@@ -71,11 +71,17 @@ zend_op_array* compileAndAttach(Compile compile) {
   const uint32_t functions = zend_hash_num_elements(CG(function_table));
   const uint32_t classes = zend_hash_num_elements(CG(class_table));
   zend_op_array* script = compile();
+  const bool isOwn = script != nullptr && script->refcount != nullptr;
   const bool isFirst = !jit::standing().hasScript;
   jit::noticeScript(script);
   if (isFirst) jit::announceNewCode();
   // Opcache takes the count away from what it stores.
-  if (script != nullptr && script->refcount != nullptr) attachScript(*script, functions, classes);
+  if (isOwn) {
+    if (EG(current_execute_data) != nullptr && jit::standing().runsCompiledCode &&
+        countDeclarations() == functions + classes)
+      shareScript(*script);
+    attachScript(*script, functions, classes);
+  }
   if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::server.shared->keys.words);
   return script;
 }
@@ -94,13 +100,7 @@ void hookCompiler() {
   });
   compileString = std::exchange(zend_compile_string, [](zend_string* source, const char* name,
                                                         zend_compile_position position) {
-    return compileAndAttach([&] {
-      const uint32_t declared = countDeclarations();
-      zend_op_array* script = compileString(source, name, position);
-      if (script != nullptr && countDeclarations() == declared && jit::standing().runsCompiledCode)
-        shareEval(*script);
-      return script;
-    });
+    return compileAndAttach([&] { return compileString(source, name, position); });
   });
   isHooked = true;
 }

@@ -5,14 +5,15 @@
 
 #include "extension/compatibility.h"
 #include "extension/compile_hooks.h"
-#include "extension/eval_reuse.h"
 #include "extension/functions.h"
 #include "extension/ini.h"
 #include "extension/pool.h"
+#include "extension/script_reuse.h"
 #include "extension/status.h"
 #include "extension/thread.h"
 #include "files/write.h"
 #include "jit/attach.h"
+#include "jit/backlog.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
 #include "jit/opcache_hold.h"
@@ -124,6 +125,7 @@ zend_result startModule(int type, int number) {
 
 zend_result stopModule(int type, int number) {
   jit::stopHoldingOpcache();
+  jit::unhookEndOfResponse();
   zend_unregister_ini_entries_ex(number, type);
   return SUCCESS;
 }
@@ -133,12 +135,12 @@ zend_result stopRequest(int, int) {
   if (jit::server.enabled) jit::finishRequestWork();
   const std::string& path = jit::server.settings.inspectFile;
   if (isOrdinaryRequest() && jit::isReady() && !path.empty()) writeInspectFile(path);
-  stopSharingEvals();
+  stopSharingScripts();
   return SUCCESS;
 }
 
 zend_result afterRequest() {
-  if (jit::server.enabled) jit::endRequest();
+  if (jit::server.enabled && !jit::hasBacklog()) jit::endRequest();
   return SUCCESS;
 }
 
@@ -187,8 +189,10 @@ void activate() {
   enterThread();
   if (!isOrdinaryRequest()) return;
   if (!jit::isReady()) startFurtherThread();
+  // A bailout has kept the SAPI from ending the last response.
+  if (jit::hasBacklog()) jit::endRequest();
   hookCompiler();
-  startSharingEvals();
+  startSharingScripts();
 }
 
 void destroyOpArray(zend_op_array* code) {

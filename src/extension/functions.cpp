@@ -9,6 +9,7 @@
 #include "extension/status.h"
 #include "extension/thread.h"
 #include "insight/dumping.h"
+#include "jit/backlog.h"
 #include "jit/function_pattern.h"
 #include "jit/jump_start.h"
 #include "jit/selection.h"
@@ -125,6 +126,7 @@ std::string addExclusions(std::span<const zval> lists) {
       return "cannot read \"" + item + "\": " + jit::FunctionPattern::kAdvice;
   }
   const bool fits = std::ranges::all_of(items, jit::addExclusion);
+  jit::forgetBacklog();
   for (jit::Store* store : {jit::thisThread->uncached, jit::server.shared}) {
     if (store->cache->isShared() && !jit::hasJoined()) continue;
     jit::applyExclusions(*store, jit::Lease{store->cache->lease});

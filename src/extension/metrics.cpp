@@ -18,6 +18,8 @@ constexpr Metric kMetrics[] = {
     {"enabled", "enabled", "Whether Tusk is on in this pool."},
     {"translations_total", "translations", "Translations that have been made.", "kind"},
     {"failed_translations_total", "failed_translations", "Attempts that the compiler gave up."},
+    {"abandoned_translations_total", "abandoned_translations",
+     "Translations that were slower than the interpreter."},
     {"inlined_calls_total", "inlined_calls", "Call sites that have been inlined."},
     {"cache_size_bytes", "cache_size", "The value of tusk.cache_size."},
     {"code_bytes", "code_bytes", "Machine code in the cache."},
@@ -77,12 +79,14 @@ std::string metricsOf(const zval& status) {
                       zend::view(Z_STR(find(status, "retranslation.phase"))));
   text += single("saved_profile_ignored", "Whether tusk.profile could not be used.",
                  Z_TYPE(find(status, "saved_profile.error")) == IS_NULL ? "0" : "1");
-  // The status has these two for one process, and each scrape may reach another.
+  // The status has these three for one process, and each scrape may reach another.
   const jit::Store* shared = jit::server.shared;
   text += single("entries_total", "Entries into compiled code, in requests that have ended.",
                  std::to_string(shared != nullptr ? shared->totals.entries.load() : 0));
   text += single("exits_total", "Early exits from compiled code, in requests that have ended.",
                  std::to_string(shared != nullptr ? shared->totals.exits.load() : 0));
+  text += single("failed_guards_total", "Those of the exits that a failed guard caused.",
+                 std::to_string(shared != nullptr ? shared->totals.failedGuards.load() : 0));
   return text;
 }
 

@@ -138,6 +138,8 @@ void describeStatus(zval& into) {
   }
   add_assoc_long(status, "failed_translations",
                  total([](Store& store) { return store.totals.failures.load(); }));
+  add_assoc_long(status, "abandoned_translations",
+                 total([](Store& store) { return store.totals.givenUp.load(); }));
   add_assoc_long(status, "inlined_calls",
                  total([](Store& store) { return store.totals.inlinedCalls.load(); }));
   add_assoc_long(status, "code_bytes",
@@ -158,6 +160,8 @@ void describeStatus(zval& into) {
     add_assoc_double_ex(phases, name.data(), name.size(), 1e-9 * static_cast<double>(nanoseconds));
   add_assoc_long(status, "entries", static_cast<zend_long>(jit::entryCount()));
   add_assoc_long(status, "exits", static_cast<zend_long>(jit::thisThread->counters.exits));
+  add_assoc_long(status, "failed_guards",
+                 static_cast<zend_long>(jit::thisThread->counters.failedGuards));
   addRetranslation(status);
   addSavedProfile(status);
   addMatches(status);

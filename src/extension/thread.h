@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <unordered_map>
 
 #include "insight/thread.h"
 #include "jit/state.h"
@@ -20,10 +21,11 @@ struct Circumstances {
   std::array<zend_ulong, std::size(kPoolSettings)> settings{};
 };
 
-// See eval_reuse.h. It lasts for a request.
-struct KeptEvals {
-  std::array<zend_op_array*, 16> scripts{};
-  size_t count = 0;
+// See script_reuse.h. It lasts for a request.
+struct KeptScripts {
+  std::vector<uint64_t> recentHashes;
+  std::unordered_map<uint64_t, zend_op_array*> byHash;
+  size_t oplines = 0;
   bool isEnding = false;
 };
 
@@ -33,7 +35,7 @@ struct Thread {
   std::optional<std::array<const zend_ini_entry*, std::size(kPoolSettings)>> entries;
   Circumstances judged;
   jit::PoolVerdict verdict;
-  KeptEvals evals;
+  KeptScripts scripts;
   std::string scratchText;  // Not a local, because memory_limit would skip its destructor.
 };
 

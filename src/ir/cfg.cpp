@@ -45,9 +45,25 @@ Cfg::Cfg(const Unit& unit)
   orderByDominators();
 }
 
-void Cfg::listPredecessors() {
+bool Cfg::describes(const Unit& unit) const {
+  auto known = successors_.begin();
   for (const Block* block : reversePostOrder_) {
-    for (const Block* next : block->successors()) ++nodes_[next->id].predecessorCount;
+    for (const Block* next : block->successors()) {
+      if (*known++ != next) return false;
+    }
+    if (*known++ != nullptr) return false;
+  }
+  return unit.entry() == order_.front();
+}
+
+void Cfg::listPredecessors() {
+  successors_.reserve(3 * reversePostOrder_.size());
+  for (const Block* block : reversePostOrder_) {
+    for (const Block* next : block->successors()) {
+      ++nodes_[next->id].predecessorCount;
+      successors_.push_back(next);
+    }
+    successors_.push_back(nullptr);
   }
   uint32_t edges = 0;
   for (const Block* block : reversePostOrder_) {
@@ -140,6 +156,9 @@ void LoopForest::claimBlocks(Loop& loop, const Cfg& cfg) {
   }
 }
 
-void removeUnreachableBlocks(Unit& unit) { unit.blocks = reversePostOrderOf(unit); }
+void removeUnreachableBlocks(Unit& unit) {
+  const auto reachable = unit.cfg().reversePostOrder();
+  unit.blocks.assign(reachable.begin(), reachable.end());
+}
 
 }  // namespace tusk::ir

@@ -14,6 +14,9 @@ class Cfg {
  public:
   explicit Cfg(const Unit& unit);
 
+  // Whether the unit still has the same edges.
+  bool describes(const Unit& unit) const;
+
   std::span<Block* const> reversePostOrder() const { return reversePostOrder_; }
   // Each block comes after its predecessors, back edges apart, and directly before all the blocks
   // that it dominates.
@@ -63,6 +66,7 @@ class Cfg {
   std::vector<Block*> reversePostOrder_;
   std::vector<Block*> order_;
   std::vector<Block*> predecessors_;
+  std::vector<const Block*> successors_;  // In reverse post-order, with a null after each block's.
 };
 
 struct Loop {

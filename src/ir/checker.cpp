@@ -165,10 +165,12 @@ class Checker {
 
   void checkState(const State& state, const Instr& owner) {
     const auto is = [](const Instr* value, char letter) { return value && hasRep(value, letter); };
-    for (const Writeback& store : state.stores) {
+    const auto checkStore = [&](const Writeback& store) {
       require(is(store.base, 'W') && is(store.value, store.width == Width::Bits64 ? 'A' : 'W'),
               owner, "has a write-back with the wrong kind of value");
-    }
+    };
+    for (const Writeback& store : state.stores) checkStore(store);
+    for (const FixedStore* store : state.fixedStores) checkStore(*store);
     for (const PendingRetain& retain : state.retains) {
       require(is(retain.payload, 'W') && is(retain.tag, 'W'), owner,
               "has a pending retain with the wrong kind of value");

@@ -133,7 +133,7 @@ class Printer {
   void writeState(std::string_view keyword, const State& state) {
     write(" {}(", keyword);
     writeInteger(static_cast<int64_t>(state.token));
-    for (const Writeback& store : state.stores) {
+    const auto writeStore = [&](const Writeback& store) {
       write(", store");
       if (store.width != Width::Bits64) write("<{}>", nameOf(spelling::kWidths, store.width));
       write("(");
@@ -141,7 +141,9 @@ class Printer {
       write(", {}, ", store.offset);
       writeValue(store.value);
       write(")");
-    }
+    };
+    for (const Writeback& store : state.stores) writeStore(store);
+    for (const FixedStore* store : state.fixedStores) writeStore(*store);
     for (const PendingRetain& retain : state.retains) {
       write(", retain(");
       writeValue(retain.payload);

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <memory_resource>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/alias.h"
+#include "ir/hash_index.h"
 #include "ir/opcodes.h"
 
 namespace tusk::ir {
 
 struct Block;
+class Cfg;
 struct Instr;
 
 // A store that compiled code has put off until the engine needs to see it.
@@ -21,6 +24,12 @@ struct Writeback {
   Instr* value;
   int32_t offset;
   Width width;
+};
+
+// A write-back of floating values. Most are such, and no pass has anything to do with them, so a
+// unit has each of them once.
+struct FixedStore : Writeback {
+  uint32_t id;  // Dense in its unit.
 };
 
 // A Retain that has been put off in the same way.
@@ -33,6 +42,7 @@ struct PendingRetain {
 // states, so a pass that changes one for a single instruction copies it first.
 struct State {
   std::span<Writeback> stores;
+  std::span<const FixedStore* const> fixedStores;
   std::span<PendingRetain> retains;
   uint64_t token = 0;  // Tells the runtime where and why; opaque to the IR.
 };
@@ -85,7 +95,8 @@ struct Block {
 // One translation's control-flow graph, which is reducible. Owns everything in it.
 class Unit {
  public:
-  Unit() = default;
+  Unit();
+  ~Unit();
   Unit(const Unit&) = delete;
   Unit& operator=(const Unit&) = delete;
 
@@ -96,41 +107,76 @@ class Unit {
   uint32_t instrIdLimit() const { return nextInstrId_; }
   uint32_t blockIdLimit() const { return nextBlockId_; }
 
+  uint32_t fixedStoreIdLimit() const { return fixedStores_.size(); }
+  // Made anew only if an edge has changed. The reference lasts until the next call.
+  const Cfg& cfg();
+
   // Appends an empty block to `blocks`.
   Block* newBlock();
   // The new instruction is in no block yet. Its rep is the table's, or Word where that says Any.
-  Instr* newInstr(Op op, std::span<Instr* const> args);
+  Instr* newInstr(Op op, std::span<Instr* const> args) {
+    const Rep rep = infoOf(op).result == Rep::Any ? Rep::Word : infoOf(op).result;
+    auto* instr = new (allocate<Instr>(1)) Instr;
+    instr->op = op;
+    instr->rep = rep;
+    instr->id = nextInstrId_++;
+    instr->args = copy(args);
+    return instr;
+  }
   Instr* newInstr(Op op, std::initializer_list<Instr*> args = {}) {
     return newInstr(op, std::span{args.begin(), args.size()});
   }
   Instr* newParam(Block& block, Rep rep);
   State* newState(std::span<const Writeback> stores, std::span<const PendingRetain> retains,
-                  uint64_t token);
+                  uint64_t token, std::span<const FixedStore* const> fixedStores = {});
+  // For stores that do not overlap, so that it can set the fixed ones apart.
+  State* newSplitState(std::span<const Writeback> stores, uint64_t token);
 
   // Floating values are interned, so equal ones are the same pointer.
-  Instr* constant(int64_t value);
+  Instr* constant(int64_t value) {
+    Instr*& recent = recentConstants_[static_cast<uint64_t>(value) % recentConstants_.size()];
+    return recent != nullptr && recent->imm == value ? recent : recent = intern(Op::Const, value);
+  }
   Instr* constantDouble(double value);
   Instr* framePointer();
   Instr* threadPointer();
 
   template <typename T>
   std::span<T> copy(std::span<const T> items) {
-    T* first = std::pmr::polymorphic_allocator<T>{&arena_}.allocate(items.size());
-    std::uninitialized_copy(items.begin(), items.end(), first);
+    T* first = allocate<T>(items.size());
+    // Most have one or two items, for which memcpy is slow.
+    for (T* next = first; const T& item : items) new (next++) T{item};
     return {first, items.size()};
   }
 
  private:
+  template <typename T>
+  T* allocate(size_t count) {
+    const size_t bytes = (count * sizeof(std::array<T, 1>) + 7) & ~size_t{7};
+    if (bytes > room_.size()) [[unlikely]] {
+      addRoom(bytes);
+    }
+    return reinterpret_cast<T*>(std::exchange(room_, room_.subspan(bytes)).data());
+  }
+  void addRoom(size_t bytes);
+  Instr* intern(Op op, int64_t bits);
+  const FixedStore* intern(const Writeback& store);
+
   std::pmr::monotonic_buffer_resource arena_{size_t{64} << 10};
-  std::pmr::unordered_map<int64_t, Instr*> words_{&arena_};
-  std::pmr::unordered_map<int64_t, Instr*> doubles_{&arena_};
+  std::span<std::byte> room_;  // A piece of the arena.
+  std::unique_ptr<Cfg> cfg_;
+  std::array<Instr*, 61> recentConstants_{};
+  std::vector<Instr*> constants_;
+  HashIndex constantNumbers_;
+  std::vector<const FixedStore*> fixedStores_;
+  HashIndex fixedStoreNumbers_;
   Instr* framePointer_ = nullptr;
   Instr* threadPointer_ = nullptr;
   uint32_t nextInstrId_ = 0;
   uint32_t nextBlockId_ = 0;
 };
 
-// Calls `visit` with a reference to each value that a state uses.
+// Calls `visit` with a reference to each value that a state uses, but for its fixed stores.
 template <typename Visit>
 void forEachUse(State& state, Visit visit) {
   for (Writeback& store : state.stores) {

@@ -64,7 +64,12 @@ bool onlyDeclares(const zend_op_array& code) {
          std::ranges::all_of(std::span{code.opcodes, code.last}, declares);
 }
 
-bool isPatched(const zend_op_array& code) {
+bool isPatched(const zend_op_array& code, const Store& store) {
+  // A site may have given its opline back since.
+  const FunctionRecord* record = profile::recordOf(code);
+  if (store.cache->records.contains(record) && record->code != nullptr &&
+      record->oplines == code.opcodes)
+    return true;
   const uint32_t start = zend::bodyStartOf(code);
   const bool isGenerator = code.opcodes[start].opcode == ZEND_GENERATOR_CREATE;
   return isTuskHandler(std::atomic_ref{code.opcodes[start + (isGenerator ? 1 : 0)].handler});
@@ -87,8 +92,20 @@ size_t bytesOf(size_t siteCount) { return sizeof(FunctionRecord) + siteCount * s
 
 bool isClosure(const zend_op_array& code) { return (code.fn_flags & ZEND_ACC_CLOSURE) != 0; }
 
+// It keeps its place in the store's list.
+FunctionRecord* reuseRecord(size_t siteCount) {
+  const auto spare = thisThread->spareRecords.find(siteCount);
+  if (spare == thisThread->spareRecords.end() || spare->second.empty()) return nullptr;
+  FunctionRecord* record = spare->second.back();
+  spare->second.pop_back();
+  FunctionRecord* older = record->older;
+  std::memset(static_cast<void*>(record), 0, bytesOf(siteCount));
+  record->older = older;
+  return record;
+}
+
 void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
-  if (isPatched(code)) {
+  if (isPatched(code, store)) {
     adoptCopy(code);
     return;
   }
@@ -98,8 +115,11 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
       onlyDeclares(code))
     return;
   const std::vector<Hook> hooks = findHooks(code);
+  FunctionRecord* const reused = store.cache->isShared() ? nullptr : reuseRecord(hooks.size());
   auto* record =
-      reinterpret_cast<FunctionRecord*>(store.cache->records.take(bytesOf(hooks.size())));
+      reused != nullptr
+          ? reused
+          : reinterpret_cast<FunctionRecord*>(store.cache->records.take(bytesOf(hooks.size())));
   if (record == nullptr) return;
   record->code = &code;
   record->oplines = code.opcodes;
@@ -120,6 +140,7 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   reset(*record);
   // What is taken later does not survive a restart of opcache, as this record does.
   if (record->isPreloaded && !keepHandlers(*record)) exclude(*record, Lease{store.cache->lease});
+  if (reused != nullptr) return;
   record->older = store.newestRecord;
   store.newestRecord = record;
   ++store.recordCount;
@@ -130,7 +151,8 @@ void attachWithClosures(zend_op_array& code, const zend_op_array* enclosing, Sto
   attach(code, enclosing, store);
   if (code.function_name != nullptr && !isClosure(code)) enclosing = &code;
   for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs}) {
-    if (isClosure(*nested) && !isPatched(*nested)) attachWithClosures(*nested, enclosing, store);
+    if (isClosure(*nested) && !isPatched(*nested, store))
+      attachWithClosures(*nested, enclosing, store);
   }
 }
 
@@ -143,9 +165,12 @@ void attachNestedFunctions(const zend_op_array& code) {
     isClosure(*nested) ? attachNestedFunctions(*nested) : attachUncached(*nested);
 }
 
-// Nothing points to the record of a file or an eval() that has stayed cold.
+// Nothing points to the record of a script or a closure that has stayed cold, and that no profile
+// has seen.
 bool isDisposable(const FunctionRecord& record) {
-  return record.code->function_name == nullptr && record.handlers == nullptr && !record.hasCode();
+  return (record.code->function_name == nullptr || isClosure(*record.code)) &&
+         record.handlers == nullptr && !record.hasCode() && !record.isTarget &&
+         record.savedNumber == 0 && !server.settings.inspect;
 }
 
 }  // namespace
@@ -180,12 +205,9 @@ void detach(zend_op_array& code) {
   Store& store = *thisThread->uncached;
   if (!store.cache->records.contains(record) || record->code == nullptr) return;
   // A long-running worker may call eval() without end.
-  if (record == store.newestRecord && isDisposable(*record)) {
-    store.newestRecord = record->older;
-    store.cache->records.giveBack(record, bytesOf(record->siteCount));
-  } else {
-    record->code = nullptr;
-  }
+  if (isDisposable(*record)) thisThread->spareRecords[record->siteCount].push_back(record);
+  if (record->profile != nullptr || record->hasCode()) ++request().deadHotScripts;
+  record->code = nullptr;
 }
 
 FunctionRecord* adoptCopy(zend_op_array& code) {

@@ -31,7 +31,10 @@ bool Census::begin(Store& store, const Lease& lease) {
   std::ranges::copy(rows, room);
   *made = {room, rows.size()};
   rows_ = made;
-  for (const Row& row : *made) moveTo(SiteState::Counted, *row.site, lease);
+  for (Row& row : *made) {
+    if (row.site->state == SiteState::Brief) row.entries = 1;
+    moveTo(SiteState::Counted, *row.site, lease);
+  }
   return true;
 }
 

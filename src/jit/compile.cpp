@@ -10,6 +10,7 @@
 #include "insight/compilation.h"
 #include "ir/checker.h"
 #include "ir/printer.h"
+#include "jit/account.h"
 #include "jit/log.h"
 #include "jit/pacing.h"
 #include "jit/site_life.h"
@@ -122,7 +123,7 @@ const void* attempt(const translate::Job& job, translate::Report& report) {
 }
 
 // Each retry interprets the opline that failed, or else does without inlining.
-const void* attemptWithRetries(translate::Job& job) {
+Compiled attemptWithRetries(translate::Job& job) {
   cache::CodeCache& cache = *job.record.cache;
   // So that few translations have to be made twice.
   const size_t usual = cache.room.chunkBytes() / kUsualTranslationsPerChunk;
@@ -130,7 +131,7 @@ const void* attemptWithRetries(translate::Job& job) {
     if (!reserveRoom(cache, usual, usual, usual)) break;
     translate::Report report;
     try {
-      if (const void* entry = attempt(job, report)) return entry;
+      if (const void* entry = attempt(job, report)) return {entry, report.oplinesPerRun};
     } catch (const std::exception& error) {
       ++failures;
       ++storeOf(job.record).totals.failures;
@@ -143,7 +144,7 @@ const void* attemptWithRetries(translate::Job& job) {
         job.options.inlining = false;
     }
   }
-  return nullptr;
+  return {};
 }
 
 translate::Options optionsFromSettings() {
@@ -158,22 +159,27 @@ translate::Options optionsFromSettings() {
           .counts = settings.stats ? &server.oplines : nullptr};
 }
 
-const void* compile(translate::Job& job, profile::FunctionRecord& record) {
+Compiled compile(translate::Job& job, profile::FunctionRecord& record) {
   const auto started = std::chrono::steady_clock::now();
-  const void* entry = attemptWithRetries(job);
-  if (entry != nullptr) record.hasDynamicScope = zend::hasDynamicScope(job.code);
+  const int64_t cpuBefore = cpuNanoseconds();
+  const Compiled compiled = attemptWithRetries(job);
+  if (compiled.entry != nullptr) record.hasDynamicScope = zend::hasDynamicScope(job.code);
+  // A saved profile has shown that this pays.
+  if (record.savedNumber == 0) charge(record, cpuNanoseconds() - cpuBefore);
   const int64_t nanoseconds = (std::chrono::steady_clock::now() - started).count();
   storeOf(job.record).totals.compileNanoseconds += nanoseconds;
   thisThread->counters.compileNanoseconds += nanoseconds;
-  return entry;
+  return compiled;
 }
 
 }  // namespace
 
-const void* compileRegion(profile::Site& site) {
+PreparedRegion prepareRegion(profile::Site& site, Purpose purpose) {
   const Compiling compiling{*site.record};
   translate::Options options = optionsFromSettings();
   options.hoisting = !site.hoistingFailed;
+  options.countsWork = server.settings.hasAutoOptimizeThreshold && purpose == Purpose::WarmingUp &&
+                       site.record->savedNumber == 0;
   std::optional<std::minstd_rand> dice;
   if (server.settings.profileStressSeed != 0) {
     dice = stressDice(site);
@@ -182,12 +188,23 @@ const void* compileRegion(profile::Site& site) {
   }
   profile::Snapshot snapshot = translate::snapshotFor(*site.record, options);
   if (dice) profile::scramble(snapshot, *dice);
-  translate::Job job{snapshot, options};
+  return {site, options, std::move(snapshot)};
+}
+
+uint8_t nextVersionOf(const profile::Site& site) {
+  constexpr uint8_t kVersionAfterWrap = 100;
+  return site.versions == UINT8_MAX ? kVersionAfterWrap : site.versions + 1;
+}
+
+Compiled compileRegion(const PreparedRegion& region) {
+  const profile::Site& site = region.site;
+  const Compiling compiling{*site.record};
+  translate::Job job{region.snapshot, region.options};
   job.prologue = hasPrologue(site);
   job.start = job.prologue ? 0 : site.opline;
   job.site = &site;
   job.isLoop = site.kind == profile::Site::Kind::Loop;
-  job.version = site.versions + 1;
+  job.version = nextVersionOf(site);
   return compile(job, *site.record);
 }
 
@@ -200,7 +217,7 @@ const void* compileTracelet(const profile::Link& link, zend_execute_data& frame,
   job.start = link.opline;
   job.link = &link;
   job.liveFrame = &frame;
-  return compile(job, record);
+  return compile(job, record).entry;
 }
 
 }  // namespace tusk::jit

@@ -1,6 +1,7 @@
 #include "jit/exits.h"
 
 #include "insight/thread.h"
+#include "jit/exit_storms.h"
 #include "jit/stubs.h"
 #include "jit/tiers.h"
 #include "jit/trace.h"
@@ -54,7 +55,11 @@ uint64_t leave(const SyncPoint& point, ExitToken token) {
   if (server.settings.traceLength != 0) traceExit(token, frame);
   ++thisThread->counters.exits;
   ++thisThread->counters.exitsByReason[static_cast<int>(token.reason)];
-  if (token.isFailure()) countFailure(token, frame);
+  if (token.isFailure()) {
+    ++thisThread->counters.failedGuards;
+    countFailure(token, frame);
+  }
+  watchExit(token);
   if (token.kind == ExitKind::Throw) {
     EG(opline_before_exception) = frame.opline;
     frame.opline = EG(exception_op);

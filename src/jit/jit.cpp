@@ -3,6 +3,7 @@
 #include "insight/announce.h"
 #include "insight/compilation.h"
 #include "insight/sampler.h"
+#include "jit/backlog.h"
 #include "jit/crash_guard.h"
 #include "jit/exits.h"
 #include "jit/jump_start.h"
@@ -111,6 +112,8 @@ void addUpRequest() {
   const uint64_t entries = entryCount() - request().earlierEntries;
   server.shared->totals.entries += entries;
   server.shared->totals.exits += thisThread->counters.exits - request().earlierExits;
+  server.shared->totals.failedGuards +=
+      thisThread->counters.failedGuards - request().earlierFailedGuards;
   logEntries(entries);
 }
 
@@ -123,6 +126,7 @@ void clearPrivateStore() {
   forgetSavedNames(uncached);
   uncached.keys = {};
   uncached.newestRecord = nullptr;
+  thisThread->spareRecords.clear();
   forgetPrivateMatches();
 }
 
@@ -141,7 +145,6 @@ size_t addressesFor(const Settings& settings) {
 
 void start(const Settings& settings) {
   server.settings = settings;
-  server.started = Clock::now();
   server.privateWriting = cache::codeWritingForOneThread();
   insight::server.tools = settings.symbols;
   startThread();
@@ -155,7 +158,9 @@ void start(const Settings& settings) {
   }
   prepareStubs();
   prepareRetranslation();
+  startPacing();
   startHoldingOpcache();
+  hookEndOfResponse();
   runtime::hookCycleCollector();
   runtime::watchNativeStacks();
   server.enabled = true;
@@ -192,12 +197,13 @@ void beginRequest(const PoolVerdict& pool) {
   request().start = Clock::now();
   request().earlierEntries = entryCount();
   request().earlierExits = thisThread->counters.exits;
+  request().earlierFailedGuards = thisThread->counters.failedGuards;
   request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
   standing() = {&pool};
   logEarlierCrashes();
   if (!pool.reason.empty()) return;
   armCrashGuard();
-  if (!server.controls->isDisabled) countRequest();
+  if (!server.controls->isDisabled) paceNewRequest();
   insight::startSampling();
 }
 
@@ -217,6 +223,7 @@ void finishRequestWork() {
   if (hasJoined() && standing().runsCompiledCode) {
     learnSavedNames();
     advanceRetranslation();
+    prepareBacklog();
     announceNewCode();
   }
   advanceReclaiming();
@@ -226,8 +233,10 @@ void endRequest() {
   if (standing().pool != nullptr) {
     insight::stopSampling();
     // A fatal error may have jumped out of a compilation.
-    if (const auto* compiling = std::exchange(insight::thisThread->compiling, nullptr))
-      compiling->cache->lease.unlock();
+    const auto* compiling = std::exchange(insight::thisThread->compiling, nullptr);
+    if (compiling != nullptr && !hasBacklog()) compiling->cache->lease.unlock();
+    forgetBacklog();
+    if (standing().runsCompiledCode) paceEndOfRequest();
     addUpRequest();
     clearPrivateStore();
     runtime::allowCompiledCode(false);

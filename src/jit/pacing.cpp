@@ -2,27 +2,35 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
+#include "jit/account.h"
 #include "jit/jit.h"
 
 namespace tusk::jit {
 namespace {
 
-// The runs that pay for a translation.
-constexpr int64_t kBreakEven = 12000;
-// A command compiles other code only if this many runs are to be expected, in as long again as it
-// has run, or in a second.
-constexpr int64_t kLeastExpectedRuns = 4000;
-constexpr int64_t kLeastMilliseconds = 1000;
-// Most commands end soon, so in its first second one spends only a share of its time on such code.
-constexpr int64_t kAllowanceMilliseconds = 5;
-constexpr int64_t kEarlyShare = 20;
-// What compiling a function is taken to cost until it has been done.
-constexpr int64_t kNanosecondsPerOpline = 8000;
-// Each later version waits twice as long.
+using profile::FunctionRecord;
+using profile::Site;
+
+// Gains may pay for code that has shown only this part of the runs that it needs.
+constexpr int64_t kMostOptimism = 16;
+// A large function may overdraw the account, or small ones would always come first.
+constexpr double kCoveredShare = 0.6;
+constexpr uint32_t kMostDepositedOplines = 150;
+constexpr int kMostDoubt = 6;
+// The runs that short-lived code needs double whenever so many hot scripts have been freed. Their
+// room does not come back before the request ends.
+constexpr uint32_t kDeadScriptsPerDoubling = 8;
+// A server's bar falls in each request that leaves time over, and rises in the others.
+constexpr uint32_t kHighestBar = 1000;
+constexpr double kBarFall = 0.85;
+constexpr double kBarRise = 1.05;
+// A new version that the account cannot pay for waits for this many more failures.
+constexpr int32_t kUnpaidFailures = 2000;
 constexpr int32_t kLeastFailures = 12;
-// Compiling this much takes about as long as one failure.
+// Each of these waits twice as long as the one before.
+constexpr int kEarlyVersions = 4;
+// A large region waits longer, since it takes longer to compile.
 constexpr int64_t kBytesPerFailure = 4;
 // A server will go on failing for much longer than it has.
 constexpr int kServerEagerness = 16;
@@ -34,32 +42,53 @@ constexpr int kMostRequestsPerRun = 10;
 constexpr int kProfiledRequests = 20;
 constexpr int kLeastProfiledRuns = 8;
 
-int64_t age() {
-  return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - server.started)
-      .count();
+uint32_t requestCount() { return server.shared->requests.load(std::memory_order_relaxed); }
+
+// The longer a site has waited, the more seldom it asks.
+bool wait(Site& site) {
+  constexpr uint32_t kLongestWait = 1 << 16;
+  const uint32_t runs =
+      std::clamp<uint32_t>(site.runs / 4, server.settings.threshold, kLongestWait);
+  site.countdown = static_cast<int32_t>(runs);
+  if (site.runs < UINT32_MAX - runs) site.runs += runs;
+  return false;
 }
 
-// A server counts its time in requests, and a command in milliseconds.
-uint32_t now() {
-  return server.settings.isServer ? server.shared->requests.load(std::memory_order_relaxed) : age();
+bool mayBeShortLived(const FunctionRecord& record) {
+  return record.code->function_name == nullptr ||
+         (record.enclosing == nullptr && (record.code->fn_flags & ZEND_ACC_CLOSURE) != 0);
 }
 
-bool hasTimeToSpare() {
-  const int64_t milliseconds = age();
-  const int64_t allowed = kAllowanceMilliseconds + milliseconds / kEarlyShare +
-                          std::max<int64_t>(milliseconds - kLeastMilliseconds, 0) / 2;
-  const auto spent = static_cast<int64_t>(thisThread->counters.compileNanoseconds);
-  return std::max(spent, thisThread->promisedNanoseconds) < allowed * 1'000'000;
+// Code is expected to run as often again as it has, unless its like has been dying early.
+int64_t expectedRuns(const Site& site) {
+  uint32_t doublings = 0;
+  if (!site.record->cache->isShared()) {
+    doublings = thisThread->account.doubt;
+    if (mayBeShortLived(*site.record))
+      doublings += request().deadHotScripts / kDeadScriptsPerDoubling;
+  }
+  return site.runs >> std::min(doublings, 31U);
 }
 
-bool isWorthCompilingInCommand(profile::Site& site) {
-  const int64_t runs = server.settings.threshold;
-  const bool isQuick =
-      (now() - site.since) * kLeastExpectedRuns <= runs * std::max(age(), kLeastMilliseconds);
-  if (++site.waits * runs < kBreakEven && !(isQuick && hasTimeToSpare())) return false;
-  site.waits = 0;
-  thisThread->promisedNanoseconds += site.record->code->last * kNanosecondsPerOpline;
-  return true;
+// `promise` is the expected gain over the cost.
+bool isAffordable(int64_t cost, double promise) {
+  if (promise * kMostOptimism < 1) return false;
+  settleAccounts();
+  const Account& own = thisThread->account;
+  const auto price = static_cast<double>(cost);
+  return promise >= 1 ? static_cast<double>(own.balance) >= price * kCoveredShare
+                      : static_cast<double>(own.surplus) >= price / promise;
+}
+
+bool isWorthProfilingInServer(Site& site) {
+  if (requestCount() - site.since > uint64_t{site.runs} * kMostRequestsPerRun) {
+    startCountdown(site);
+    return false;
+  }
+  if (server.settings.compileBudget == 0) return true;
+  if (site.runs < server.shared->bar) return wait(site);
+  if (balanceFor(*site.record) <= 0) settleAccounts();
+  return balanceFor(*site.record) > 0 || wait(site);
 }
 
 // For tusk.stress_profile. Each power of two is as likely as another, so that both a program that
@@ -85,31 +114,111 @@ std::minstd_rand stressDice(const profile::Site& site) {
   return std::minstd_rand{seeds};
 }
 
-void countRequest() { server.shared->requests.fetch_add(1, std::memory_order_relaxed); }
+bool pacesProfiling() {
+  return server.settings.hasAutoThreshold && server.settings.profileStressSeed == 0;
+}
 
-void startCountdown(profile::Site& site) {
+bool pacesOptimizing() {
+  return server.settings.hasAutoOptimizeThreshold && server.settings.profileStressSeed == 0;
+}
+
+void startPacing() {
+  openAccounts();
+  server.shared->bar = kHighestBar;
+}
+
+void paceNewRequest() {
+  server.shared->requests.fetch_add(1, std::memory_order_relaxed);
+  request().cpuAtStart = thisThread->account.cpu;
+}
+
+void paceEndOfRequest() {
+  if (!server.settings.isServer || !pacesProfiling()) return;
+  settleAccounts();
+  int& doubt = thisThread->account.doubt;
+  if (const int64_t loss = request().privateLoss; loss != 0)
+    doubt = std::clamp(doubt + (loss > 0 ? 1 : -1), 0, kMostDoubt);
+  Store& store = *server.shared;
+  const double bar = store.balance > 0 ? store.bar * kBarFall : store.bar * kBarRise + 1;
+  store.bar = std::clamp<uint32_t>(static_cast<uint32_t>(bar), kServerThreshold, kHighestBar);
+}
+
+void startCountdown(Site& site) {
   const Settings& settings = server.settings;
   site.countdown = settings.profileStressSeed != 0
                        ? randomRuns(site, settings.threshold, settings.hasAutoThreshold)
                        : settings.threshold;
-  site.since = now();
+  site.runs = site.countdown;
+  site.since = requestCount();
 }
 
-bool isWorthCompiling(profile::Site& site) {
-  const Settings& settings = server.settings;
-  if (!settings.hasAutoThreshold || site.record->savedNumber != 0 ||
-      settings.profileStressSeed != 0)
+int64_t depositFor(const FunctionRecord& record) {
+  return record.savedNumber != 0 ? 0 : costOf(std::min(record.code->last, kMostDepositedOplines));
+}
+
+bool isWorthProfiling(Site& site) {
+  const FunctionRecord& record = *site.record;
+  if (!pacesProfiling() || record.savedNumber != 0) return true;
+  if (usesServersAccount(record)) return isWorthProfilingInServer(site);
+  // Profiling a long function costs about a quarter of compiling it.
+  const uint32_t profiled = site.kind == Site::Kind::Entry ? record.code->last / 4 : 0;
+  const double promise = static_cast<double>(expectedRuns(site)) / kBreakEvenRuns;
+  return isAffordable(std::max(depositFor(record), costOf(profiled)), promise) || wait(site);
+}
+
+Extent extentOf(const Site& site) {
+  const profile::FunctionProfile& seen = *site.record->profile;
+  const profile::LoopProfile* loop =
+      site.kind == Site::Kind::Loop ? profile::loopAt(seen.loops, site.opline) : nullptr;
+  const uint32_t end = loop != nullptr ? loop->last + 1 : site.record->code->last;
+  Extent extent;
+  for (uint32_t index = loop != nullptr ? loop->first : site.opline; index < end; ++index) {
+    const uint32_t count = seen.oplines[index].count;
+    extent.reached += count != 0 ? 1 : 0;
+    extent.perRun += count;
+  }
+  const double runs = std::max(seen.oplines[site.opline].count.get(), 1U);
+  extent.perRun /= runs;
+  if (loop != nullptr) extent.runsPerEntry = runs / std::max(loop->entries.get(), 1U);
+  return extent;
+}
+
+// The deposit has paid for a region of the usual size. A larger one may run only a little of itself
+// each time, as a long `switch` does.
+bool isWorthOptimizing(Site& site) {
+  const FunctionRecord& record = *site.record;
+  if (!pacesProfiling() || !pacesOptimizing() || record.savedNumber != 0 ||
+      usesServersAccount(record))
     return true;
-  if (!settings.isServer) return isWorthCompilingInCommand(site);
-  return now() - site.since <= uint32_t{kServerThreshold} * kMostRequestsPerRun;
+  const Extent extent = extentOf(site);
+  if (extent.reached <= kMostDepositedOplines && !record.hasCode()) return true;
+  const int64_t cost = costOf(extent.reached);
+  const double gain = static_cast<double>(expectedRuns(site) * kGainPerOpline) * extent.perRun;
+  return isAffordable(cost, gain / static_cast<double>(cost)) || wait(site);
 }
 
-int32_t failuresBeforeRetry(const profile::Site& site, size_t codeBytes) {
+bool isWorthAnotherVersion(Site& site) {
+  if (!pacesProfiling() || !pacesOptimizing() || site.waits > 0 || site.record->savedNumber != 0 ||
+      (server.settings.isServer && server.settings.compileBudget == 0))
+    return true;
+  settleAccounts();
+  if (balanceFor(*site.record) > 0) return true;
+  ++site.waits;
+  site.countdown = kUnpaidFailures + static_cast<int32_t>(extentOf(site).reached) * kLeastFailures;
+  return false;
+}
+
+int32_t failuresBeforeRetry(const Site& site, size_t codeBytes) {
+  constexpr int kMostDoublings = 30;
   const Settings& settings = server.settings;
-  const int32_t least = std::min(kLeastFailures, settings.optimizeThreshold + 1) << site.versions;
-  if (!settings.hasAutoOptimizeThreshold || settings.profileStressSeed != 0) return least;
-  return std::max(least, static_cast<int32_t>(codeBytes / kBytesPerFailure /
-                                              (settings.isServer ? kServerEagerness : 1)));
+  int64_t failures = std::min(kLeastFailures, settings.optimizeThreshold + 1);
+  if (pacesOptimizing()) {
+    const auto bytes = static_cast<int64_t>(codeBytes) / (settings.isServer ? kServerEagerness : 1);
+    failures = std::max(failures << std::min<int>(site.versions, kEarlyVersions),
+                        bytes / kBytesPerFailure);
+  }
+  return static_cast<int32_t>(
+      std::min<int64_t>(failures << std::min<int>(site.strikes, kMostDoublings), INT32_MAX));
 }
 
 int32_t runsToProfile(const profile::Site& site) {
@@ -120,10 +229,9 @@ int32_t runsToProfile(const profile::Site& site) {
   // A loop is compiled again as part of its function, so it first gives that a chance.
   if (site.kind == profile::Site::Kind::Loop) return settings.optimizeThreshold * kLoopPatience;
   if (!settings.isServer) return settings.optimizeThreshold;
-  const int64_t requests = std::max(now() - site.since, 1U);
-  return static_cast<int32_t>(
-      std::clamp<int64_t>(int64_t{settings.threshold} * kProfiledRequests / requests,
-                          kLeastProfiledRuns, kOptimizeThreshold));
+  const int64_t requests = std::max(requestCount() - site.since, 1U);
+  return static_cast<int32_t>(std::clamp<int64_t>(int64_t{site.runs} * kProfiledRequests / requests,
+                                                  kLeastProfiledRuns, kOptimizeThreshold));
 }
 
 }  // namespace tusk::jit

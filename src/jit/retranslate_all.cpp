@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "jit/backlog.h"
 #include "jit/census.h"
 #include "jit/jump_start.h"
 #include "jit/tiers.h"
@@ -93,21 +94,32 @@ void settleHotCode(cache::Area& hot) {
   if (hot.take(padding) != nullptr) server.retranslation->settledBytes = size;
 }
 
-void compileSome(Store& store, const Lease& lease) {
+// False if this request has no more time.
+bool pack(Site* site, Lease& lease) {
+  if (!mayCompile()) return false;
+  if (site == nullptr || isFromSavedProfile(*site) || !mayRetranslate(*site)) return true;
+  if (compilesAfterResponse()) return addToBacklog(*site, lease);
+  if (optimize(prepareRegion(*site, Purpose::Packing), Purpose::Packing, lease))
+    countRetranslation();
+  return true;
+}
+
+void compileSome(Store& store, Lease& lease) {
   cache::CodeCache& cache = *store.cache;
-  while (server.retranslation->next < server.retranslation->plan.size() && hasRoomToSpare(cache)) {
-    if (!mayCompile()) return;
-    Site* site = server.retranslation->census.unchangedSite(
-        server.retranslation->plan[server.retranslation->next++]);
-    if (site != nullptr && !isFromSavedProfile(*site) && retranslate(*site, lease))
-      ++server.retranslation->translations;
+  Retranslation& all = *server.retranslation;
+  while (all.next < all.plan.size() && hasRoomToSpare(cache)) {
+    // The step comes first, so that a site whose compilation kills the worker is passed over.
+    if (pack(all.census.unchangedSite(all.plan[all.next++]), lease)) continue;
+    --all.next;
+    return;
   }
+  if (hasBacklog()) return;
   settleHotCode(cache.hot);
   finish(store);
 }
 
 void takeStep(Store& store) {
-  const Lease lease{store.cache->lease, std::try_to_lock};
+  Lease lease{store.cache->lease, std::try_to_lock};
   if (!lease || !mayCompile()) return;
   // Another worker, or a restart, may have come in between.
   if (server.retranslation->phase == Phase::Compiling) {
@@ -152,6 +164,8 @@ void advanceRetranslation() {
 void forgetRetranslation() {
   if (server.retranslation != nullptr) *server.retranslation = {};
 }
+
+void countRetranslation() { ++server.retranslation->translations; }
 
 void countForCensus(const Site& site, const void* returnAddress) {
   server.retranslation->census.count(site, returnAddress);

@@ -13,6 +13,8 @@ void prepareRetranslation();
 void advanceRetranslation();
 // Begins to wait for a warm server again, when the shared cache is emptied.
 void forgetRetranslation();
+// One more site has its new place.
+void countRetranslation();
 
 // For the stubs that divert entries during the census.
 void countForCensus(const profile::Site& site, const void* returnAddress);

@@ -19,13 +19,14 @@ bool mayFollow(SiteState from, SiteState to) {
     case Profiling:
       return from == Cold;
     case Compiled:
+    case Brief:
       return from != Interpreted;
     case Counted:
       return from == Compiled;
     case Outdated:
-      return from == Compiled || from == Counted;
+      return from == Compiled || from == Brief || from == Counted;
     case Withdrawn:
-      return from == Compiled || from == Counted || from == Outdated;
+      return from == Compiled || from == Brief || from == Counted || from == Outdated;
     case Interpreted:
       return true;
   }
@@ -40,6 +41,8 @@ std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) 
               site.code};
     case SiteState::Counted:
       return {addressOf(tusk_watched_enter), addressOf(tusk_census_call)};
+    case SiteState::Brief:
+      return {addressOf(tusk_interpret), site.code};
     case SiteState::Interpreted:
       return {addressOf(tusk_interpret), addressOf(tusk_call_interpreted)};
     default:
@@ -47,30 +50,38 @@ std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) 
   }
 }
 
+// Then the opline has its own handler back, which spares the interpreter the stub.
+bool isBypassed(SiteState state) {
+  return state == SiteState::Brief || state == SiteState::Interpreted;
+}
+
 // A worker that is killed in between leaves routes of which each is right by itself.
 void enter(SiteState state, Site& site) {
   const auto [target, nativeEntry] = routesOf(site, state);
   site.state = state;
   site.target = target;
-  if (hasPrologue(site)) site.record->nativeEntry = nativeEntry;
+  profile::FunctionRecord& record = *site.record;
+  if (hasPrologue(site)) record.nativeEntry = nativeEntry;
+  if (!site.hooked) return;
+  record.handlerAt(site.opline)
+      .store(isBypassed(state) ? site.next.get() : siteHandler(&site - record.sites().data()),
+             std::memory_order_release);
 }
 
 }  // namespace
 
 // Another process may be interpreting the function meanwhile.
 void beginLife(profile::FunctionRecord& record) {
-  for (uint32_t number = 0; Site & site : record.sites()) {
+  for (Site& site : record.sites()) {
     site.next = record.handlerAt(site.opline).load();
     site.code = nullptr;
     site.versions = 0;
+    site.strikes = 0;
     site.waits = 0;
     site.hoistingFailed = false;
     site.isIdle = false;
     startCountdown(site);
     enter(record.isExcluded ? SiteState::Interpreted : SiteState::Cold, site);
-    if (site.hooked)
-      record.handlerAt(site.opline).store(siteHandler(number), std::memory_order_release);
-    ++number;
   }
 }
 
@@ -80,10 +91,10 @@ bool moveTo(SiteState state, Site& site, const Lease&) {
   return true;
 }
 
-void install(const void* code, Site& site, const Lease& lease) {
+void install(const void* code, SiteState state, Site& site, const Lease& lease) {
   site.code = code;
   site.isIdle = false;
-  moveTo(SiteState::Compiled, site, lease);
+  moveTo(state, site, lease);
 }
 
 bool keepHandlers(profile::FunctionRecord& record) {
@@ -98,7 +109,11 @@ bool keepHandlers(profile::FunctionRecord& record) {
 
 void setInterpreter(profile::FunctionRecord& record, uint32_t opline, const void* handler) {
   if (Site* site = record.hookedSiteAt(opline)) {
+    const void* before = site->next;
     site->next = handler;
+    // This fails, and rightly, if the stub is there.
+    if (record.handlerAt(opline).load() == before)
+      record.handlerAt(opline).compare_exchange_strong(before, handler);
   } else {
     record.handlerAt(opline).store(handler, std::memory_order_release);
   }

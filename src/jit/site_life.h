@@ -12,6 +12,7 @@
 //                           │    v          │
 //                           Outdated <──────┘
 //
+// Brief takes the place of Compiled for very short code, and is never counted.
 // Live code, and code from a saved profile, goes from Cold straight to Compiled. Any of the last
 // three goes to Withdrawn, and from there to Compiled with new code. Any state goes to Interpreted,
 // for good. Starting the cache afresh takes all back to Cold, but for an excluded function's.
@@ -24,7 +25,7 @@ void beginLife(profile::FunctionRecord& record);
 
 // Does nothing, and returns false, if the diagram has no such step from the site's state.
 bool moveTo(profile::SiteState state, profile::Site& site, const Lease& lease);
-void install(const void* code, profile::Site& site, const Lease& lease);
+void install(const void* code, profile::SiteState state, profile::Site& site, const Lease& lease);
 
 // Whether the site's code is a native entry, which compiled callers call.
 inline bool hasPrologue(const profile::Site& site) {
@@ -34,7 +35,7 @@ inline bool hasPrologue(const profile::Site& site) {
 // Before the recorder replaces any handler. False if there is no room.
 bool keepHandlers(profile::FunctionRecord& record);
 // Says what interprets an opline: the engine's handler, or the recorder. This needs no lease, since
-// it is one store to a word that no step of a site's life writes, and either value is right.
+// it never replaces a site's stub, and either value is right.
 void setInterpreter(profile::FunctionRecord& record, uint32_t opline, const void* handler);
 
 }  // namespace tusk::jit

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -30,14 +31,16 @@ enum class TranslationKind : uint8_t { Live, Profile, Optimized };
 struct Totals {
   std::atomic<uint64_t> translations[3];
   std::atomic<uint64_t> failures;
+  std::atomic<uint64_t> givenUp;
   std::atomic<uint64_t> inlinedCalls;
   std::atomic<uint64_t> restoredProfiles;
   std::atomic<uint64_t> compileNanoseconds;
-  // These are the shared store's only. The last two are added to as requests end.
+  // These are the shared store's only. The last three are added to as requests end.
   std::atomic<uint64_t> restarts;
   std::atomic<uint64_t> reclaims;
   std::atomic<uint64_t> entries;
   std::atomic<uint64_t> exits;
+  std::atomic<uint64_t> failedGuards;
 };
 
 struct Match;
@@ -55,6 +58,8 @@ struct Store {
 
   // These serve the shared store only.
   std::atomic<uint32_t> requests;
+  std::atomic<int64_t> balance;  // See account.h.
+  cache::Racy<uint32_t> bar;     // The runs after which a site is profiled.
   std::atomic<int64_t> opcacheRestarts;
   std::atomic<uint32_t> epoch;  // It changes whenever the cache starts afresh.
   std::atomic<bool> draining;
@@ -86,7 +91,6 @@ struct LoadedProfileStatus {
 struct Server {
   bool enabled = false;
   Settings settings;
-  Clock::time_point started;
   std::vector<cache::AddressSpace> spaces;
   cache::CodeWriting privateWriting{};
   Store* shared = nullptr;  // For code in opcache's memory.
@@ -94,6 +98,9 @@ struct Server {
   Retranslation* retranslation = nullptr;
   cache::Presence joined;  // The requests that have joined the shared store.
   OpcacheHold opcache;
+  // What was there before the hooks of backlog.h.
+  int (*endResponse)() = nullptr;
+  zend_result (*leaveOpcache)() = nullptr;
   int log = -1;
   LoadedProfile* loadedProfile = nullptr;
   LoadedProfileStatus loadedStatus;
@@ -121,6 +128,8 @@ struct Standing {
 
 struct Counters {
   uint64_t exits = 0;
+  uint64_t failedGuards = 0;
+  uint64_t recordedOplines[2] = {};  // Of the private cache's functions, and of the shared one's.
   uint64_t compileNanoseconds = 0;
   uint64_t exitsByReason[runtime::kExitReasonCount] = {};
 };
@@ -134,7 +143,13 @@ struct Request {
   Clock::time_point start;
   uint64_t earlierEntries = 0;
   uint64_t earlierExits = 0;
+  uint64_t earlierFailedGuards = 0;
   uint64_t earlierCompileNanoseconds = 0;
+
+  int64_t cpuAtStart = 0;
+  // Of the private cache's code: its cost less its gain, and the hot scripts that have been freed.
+  int64_t privateLoss = 0;
+  uint32_t deadHotScripts = 0;
 
   const zend_op* lastOpline = nullptr;  // That the recorder has seen, if nothing has run since.
   uint64_t traceSteps = 0;
@@ -168,6 +183,25 @@ struct HugePages {
   size_t bytes = 0;
 };
 
+// See account.h. All but `doubt` and the counts are nanoseconds of CPU time.
+struct Account {
+  int64_t balance = 0;
+  int64_t surplus = 0;  // The part of it that has come from gains.
+  int64_t cpu = 0;      // The rest is as of the last settling.
+  uint64_t work[2] = {};
+  uint64_t recordedOplines[2] = {};
+  int doubt = 0;  // Recent requests in which private code did not pay.
+};
+
+// See exit_storms.h.
+struct ExitWatch {
+  Clock::time_point since;
+  const profile::Site* leader = nullptr;
+  uint32_t lead = 0;
+};
+
+struct Backlog;
+
 // The private store's functions that a saved profile names, by their keys.
 using UncachedCode = std::unordered_map<std::string_view, profile::Target>;
 
@@ -176,7 +210,11 @@ struct Thread {
   std::vector<cache::AddressSpace> spaces;
   Store* uncached = nullptr;  // For all other code; cleared after each request.
   Counters counters;
-  int64_t promisedNanoseconds = 0;  // Of compiling; see pacing.h.
+  Account account;
+  ExitWatch exitWatch;
+  std::shared_ptr<Backlog> backlog;
+  // The private records that may be used again, by their number of sites.
+  std::map<size_t, std::vector<profile::FunctionRecord*>> spareRecords;
 
   // How much it has seen of what the workers share.
   uint32_t knownEpoch = 0;

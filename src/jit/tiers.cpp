@@ -3,6 +3,8 @@
 #include <mutex>
 
 #include "insight/observer.h"
+#include "jit/account.h"
+#include "jit/backlog.h"
 #include "jit/compile.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
@@ -23,7 +25,12 @@ using profile::Site;
 using profile::SiteState;
 using runtime::ExitReason;
 
-constexpr uint8_t kVersionLimit = 10;
+// In place of the strikes of a site for which no more code can be had.
+constexpr uint8_t kHopeless = UINT8_MAX;
+// In place of the waits of a compiled site, once its next version is due.
+constexpr uint8_t kBlamed = 2;
+// Entering from the interpreter costs more than compiling this many oplines saves.
+constexpr double kBriefOplines = 4;
 // An opline that has been interpreted this often beyond the threshold has told all it will.
 constexpr uint32_t kRecordingLimit = 600;
 // Executions before trying again, when another worker holds the lease or the budget is spent.
@@ -39,6 +46,18 @@ void recordAll(FunctionRecord& record) {
     setInterpreter(record, index, addressOf(tusk_record));
 }
 
+// A site that has to wait must not pay for the recorder meanwhile, unless it has much to learn.
+void pauseRecording(Site& site) {
+  constexpr double kSparseShare = 0.25;
+  FunctionRecord& record = *site.record;
+  const Extent extent = extentOf(site);
+  if (!record.profile->isRecording || extent.perRun < kSparseShare * extent.reached) return;
+  site.waits = 1;
+  record.profile->isRecording = false;
+  for (uint32_t index = record.profile->bodyStart; index < record.code->last; ++index)
+    setInterpreter(record, index, record.handlers[index]);
+}
+
 // A profile translation is the interpreter itself, with the recorder before each handler.
 bool startProfiling(Site& hot, const Lease& lease) {
   FunctionRecord& record = *hot.record;
@@ -50,6 +69,7 @@ bool startProfiling(Site& hot, const Lease& lease) {
     site.countdown = runsToProfile(site) + (&site == &hot ? 0 : 1);
     moveTo(SiteState::Profiling, site, lease);
   }
+  charge(record, depositFor(record));
   ++storeOf(record).totals.translations[static_cast<int>(TranslationKind::Profile)];
   if (server.settings.inspect) insight::noteProfiling(record);
   logTranslation(TranslationKind::Profile, *record.code, 0, 0);
@@ -57,40 +77,37 @@ bool startProfiling(Site& hot, const Lease& lease) {
   return true;
 }
 
-void finishCompiling(Site& site, const void* translation, const Lease& lease) {
-  if (translation != nullptr) {
+void finishCompiling(Site& site, Compiled compiled, const Lease& lease) {
+  if (compiled.entry != nullptr) {
+    const bool isBrief = pacesOptimizing() && hasPrologue(site) && site.versions > 0 &&
+                         compiled.oplinesPerRun < kBriefOplines;
     Store& store = storeOf(*site.record);
     if (site.code == nullptr) ++store.compiledSites;
     const cache::CodeCache& cache = *store.cache;
     if (cache.codeBytes() + cache.metadataBytes() < cache.room.size() / 4)
       store.recordsWhenWarming = store.recordCount;
-    return install(translation, site, lease);
+    return install(compiled.entry, isBrief ? SiteState::Brief : SiteState::Compiled, site, lease);
   }
-  site.versions = kVersionLimit;
+  site.strikes = kHopeless;
   site.countdown = INT32_MAX;
   const bool hasEarlierVersion = site.code != nullptr && site.state != SiteState::Withdrawn;
   moveTo(hasEarlierVersion ? SiteState::Compiled : SiteState::Interpreted, site, lease);
 }
 
-void optimize(Site& site, const Lease& lease) {
-  const cache::CodeCache& cache = *site.record->cache;
-  const size_t before = cache.codeBytes();
-  // Its guards have not failed, so this is the same version once more.
-  if (site.state == SiteState::Withdrawn && site.versions > 0) --site.versions;
-  const void* translation = compileRegion(site);
-  site.countdown = failuresBeforeRetry(site, cache.codeBytes() - before);
-  ++site.versions;
-  finishCompiling(site, translation, lease);
-}
-
 void compileFirstTracelet(Site& site, zend_execute_data& frame, const Lease& lease) {
   const profile::Link head{nullptr, hasPrologue(site) ? 0 : site.opline, 0};
-  finishCompiling(site, compileTracelet(head, frame, hasPrologue(site)), lease);
+  finishCompiling(site, {compileTracelet(head, frame, hasPrologue(site))}, lease);
 }
 
 bool isCountingDown(const Site& site) {
   return site.state == SiteState::Cold || site.state == SiteState::Profiling ||
          site.state == SiteState::Outdated || site.state == SiteState::Withdrawn;
+}
+
+// Only once, since a pool that is off may take the recorder away again and again.
+bool needsRecorder(const Site& site) {
+  return site.state == SiteState::Profiling && !site.record->profile->isRecording &&
+         site.waits == 0;
 }
 
 // Makes sure that the profile learns from the way that the interpreter is about to go.
@@ -99,6 +116,14 @@ void resumeRecording(FunctionRecord& record, uint32_t opline) {
   const uint32_t first = std::max(opline, record.profile->bodyStart);
   for (uint32_t index = first; index < std::min(first + 3, record.code->last); ++index)
     setInterpreter(record, index, addressOf(tusk_record));
+}
+
+// Each opline may lead to one new version as a matter of course. Any further one waits twice as
+// long.
+void noteBlame(Site& site, profile::OplineProfile& culprit) {
+  if ((culprit.saw(profile::Saw::Blame) || !pacesOptimizing()) && site.strikes < kHopeless - 1)
+    ++site.strikes;
+  culprit.note(profile::Saw::Blame);
 }
 
 // For a function that this request will not compile. The recorder costs time, so it goes, unless
@@ -148,7 +173,11 @@ FunctionProfile* makeProfile(FunctionRecord& record) {
 
 void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
-  if (record.profile == nullptr && !isWorthCompiling(site)) return startCountdown(site);
+  if (record.profile == nullptr && !isWorthProfiling(site)) return;
+  const bool isReady = site.state == SiteState::Cold
+                           ? record.savedNumber != 0
+                           : site.state != SiteState::Outdated && !needsRecorder(site);
+  if (isReady && isCountingDown(site) && postpone(site)) return;
   const Lease lease = leaseFor(record);
   const bool isLive = server.settings.mode == Settings::Mode::Live;
   if (!lease) {
@@ -158,30 +187,42 @@ void siteBecameHot(Site& site, zend_execute_data& frame) {
     moveTo(site.state, site, lease);
   } else if (site.state == SiteState::Cold && excludeIfMatched(record, lease)) {
     // Its sites are interpreted now.
-  } else if (site.state == SiteState::Profiling && !record.profile->isRecording &&
-             site.waits == 0) {
-    // Only once, since a pool that is off may take the recorder away again and again.
+  } else if (needsRecorder(site)) {
     ++site.waits;
     recordAll(record);
     site.countdown = runsToProfile(site);
   } else if (waitsForSavedProfile(site)) {
     // The countdown has begun again.
   } else if (record.profile == nullptr && (!isLive || server.settings.stats)) {
-    if (!startProfiling(site, lease)) finishCompiling(site, nullptr, lease);
+    if (!startProfiling(site, lease)) finishCompiling(site, {}, lease);
+  } else if (isLive) {
+    compileFirstTracelet(site, frame, lease);
+  } else if (site.state == SiteState::Profiling && !isWorthOptimizing(site)) {
+    pauseRecording(site);
   } else {
-    isLive ? compileFirstTracelet(site, frame, lease) : optimize(site, lease);
+    optimize(prepareRegion(site, Purpose::WarmingUp), Purpose::WarmingUp, lease);
   }
 }
 
-bool retranslate(Site& site, const Lease& lease) {
-  if (site.versions == 0 || site.versions >= kVersionLimit ||
-      site.state == SiteState::Interpreted || site.state == SiteState::Withdrawn)
-    return false;
-  const void* before = site.code;
-  // No guard has failed, so this is the same version once more.
-  --site.versions;
-  optimize(site, lease);
-  return site.code != before;
+bool mayRetranslate(const Site& site) {
+  return site.versions != 0 && site.strikes != kHopeless && site.state != SiteState::Interpreted &&
+         site.state != SiteState::Withdrawn;
+}
+
+bool optimize(const PreparedRegion& region, Purpose purpose, const Lease& lease) {
+  Site& site = region.site;
+  const FunctionRecord& record = *site.record;
+  const size_t before = record.cache->codeBytes();
+  // Its guards have not failed, so this is the same version once more.
+  if ((purpose == Purpose::Packing || site.state == SiteState::Withdrawn) && site.versions > 0)
+    --site.versions;
+  if (!record.hasCode()) charge(record, -depositFor(record));
+  const Compiled compiled = compileRegion(region);
+  site.countdown = failuresBeforeRetry(site, record.cache->codeBytes() - before);
+  site.versions = nextVersionOf(site);
+  site.waits = 0;
+  finishCompiling(site, compiled, lease);
+  return compiled.entry != nullptr;
 }
 
 void countUnhookedCall(zend_execute_data& frame) {
@@ -199,6 +240,7 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   if (!standing().runsCompiledCode || record.isExcluded) [[unlikely]] {
     return passOver(record, op);
   }
+  ++thisThread->counters.recordedOplines[record.cache->isShared() ? 1 : 0];
   if (server.settings.stats) {
     ++server.oplines.interpreter[op.opcode];
   } else if (seen->oplines[index].count > server.settings.optimizeThreshold + kRecordingLimit) {
@@ -221,7 +263,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   insight::noteFailure(token, frame);
   auto* site = reinterpret_cast<Site*>(uintptr_t{token.subject});
   FunctionRecord& record = *profile::recordOf(frame.func->op_array);
-  if (site == nullptr || token.version != site->versions || site->versions >= kVersionLimit ||
+  if (site == nullptr || token.version != site->versions || site->strikes == kHopeless ||
       record.profile == nullptr || record.isExcluded)
     return;
   const auto index = static_cast<uint32_t>(frame.opline - record.oplines);
@@ -237,7 +279,13 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   }
   // The next entry makes the next version. Compiled callers enter through the interpreter until
   // then.
-  if (--site->countdown > 0) return;
+  if (--site->countdown > 0 || site->state == SiteState::Outdated) return;
+  if (!isWorthAnotherVersion(*site)) return;
+  if (site->waits < kBlamed) {
+    site->waits = kBlamed;
+    noteBlame(*site, record.profile->oplines[index]);
+  }
+  if (postpone(*site)) return;
   const Lease lease{site->record->cache->lease, std::try_to_lock};
   if (lease && token.version == site->versions) moveTo(SiteState::Outdated, *site, lease);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jit/jit.h"
+#include "jit/compile.h"
 #include "jit/site_life.h"
 #include "runtime/exit_token.h"
 
@@ -11,8 +11,10 @@ namespace tusk::jit {
 profile::FunctionProfile* makeProfile(profile::FunctionRecord& record);
 // The site's countdown has run out, with `frame` about to run its opline.
 void siteBecameHot(profile::Site& site, zend_execute_data& frame);
-// Optimises the site again. False if it keeps its code.
-bool retranslate(profile::Site& site, const Lease& lease);
+// Whether the site has code that retranslate-all may make again.
+bool mayRetranslate(const profile::Site& site);
+// Makes the site's next version. False if there is none, and it keeps what it has.
+bool optimize(const PreparedRegion& region, Purpose purpose, const Lease& lease);
 // Compiled code calls a function that has no translation.
 void countUnhookedCall(zend_execute_data& frame);
 // Profiles the opline, and returns the engine's handler for it.

@@ -56,7 +56,7 @@ class RangeAnalysis {
  public:
   explicit RangeAnalysis(Unit& unit)
       : unit_{unit},
-        cfg_{unit},
+        cfg_{unit.cfg()},
         known_{unit, cfg_},
         arriving_{unit},
         neverWraps_{unit},
@@ -274,7 +274,7 @@ class RangeAnalysis {
   };
 
   Unit& unit_;
-  const Cfg cfg_;
+  const Cfg& cfg_;
   ScopedTable<Knowledge> known_;
   InstrTable<Arrivals> arriving_;
   InstrTable<uint8_t> neverWraps_;

@@ -19,6 +19,7 @@ class Replacements {
     standIns_[value] = standIn;
     isEmpty_ = false;
   }
+  bool isEmpty() const { return isEmpty_; }
   ir::Instr* resolve(ir::Instr* value) const {
     while (ir::Instr* standIn = standIns_.get(value)) value = standIn;
     return value;
@@ -49,7 +50,7 @@ void forEachUse(const ir::Block& block, Visit visit) {
 }
 
 inline ir::State* copyOf(ir::Unit& unit, const ir::State& state) {
-  return unit.newState(state.stores, state.retains, state.token);
+  return unit.newState(state.stores, state.retains, state.token, state.fixedStores);
 }
 
 // The state with `map` applied to its values: a copy, unless that changes nothing.

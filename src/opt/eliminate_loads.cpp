@@ -55,7 +55,7 @@ class LoadEliminator {
  public:
   LoadEliminator(Unit& unit, bool numbersValues)
       : unit_{unit},
-        cfg_{unit},
+        cfg_{unit.cfg()},
         forest_{unit, cfg_},
         loopEffects_{effectsOfLoops(forest_)},
         numbering_{unit, cfg_, forest_, loopEffects_, numbersValues},
@@ -286,7 +286,7 @@ class LoadEliminator {
   }
 
   Unit& unit_;
-  const Cfg cfg_;
+  const Cfg& cfg_;
   const LoopForest forest_;
   const std::vector<LoopEffects> loopEffects_;
   ValueNumbering numbering_;

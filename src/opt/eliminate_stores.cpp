@@ -48,7 +48,8 @@ bool onlyExits(const Block& block) {
 
 class StoreEliminator {
  public:
-  explicit StoreEliminator(Unit& unit) : unit_{unit}, cfg_{unit}, atStart_(unit.blockIdLimit()) {}
+  explicit StoreEliminator(Unit& unit)
+      : unit_{unit}, cfg_{unit.cfg()}, atStart_(unit.blockIdLimit()) {}
 
   void run() {
     for (Block* block : cfg_.order() | std::views::reverse) {
@@ -146,11 +147,11 @@ class StoreEliminator {
     const State& state = *exit.state;
     stores_.assign({{store.args[0], store.args[1], static_cast<int32_t>(store.imm), store.width}});
     stores_.insert(stores_.end(), state.stores.begin(), state.stores.end());
-    exit.state = unit_.newState(stores_, state.retains, state.token);
+    exit.state = unit_.newState(stores_, state.retains, state.token, state.fixedStores);
   }
 
   Unit& unit_;
-  const Cfg cfg_;
+  const Cfg& cfg_;
   std::vector<Future> atStart_;
   Future future_;
   std::vector<Writeback> stores_;

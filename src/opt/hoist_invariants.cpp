@@ -160,12 +160,13 @@ class Hoister {
 
 }  // namespace
 
-void hoistInvariants(Unit& unit, bool hoistsGuards) {
-  const Cfg cfg{unit};
+bool hoistInvariants(Unit& unit, bool hoistsGuards) {
+  const Cfg& cfg = unit.cfg();
   const LoopForest forest{unit, cfg};
-  if (forest.loops().empty()) return;
+  if (forest.loops().empty()) return false;
   Hoister hoister{unit, cfg, forest, hoistsGuards};
   for (const Loop& loop : forest.loops()) hoister.hoistFrom(loop);
+  return true;
 }
 
 }  // namespace tusk::opt

@@ -126,7 +126,7 @@ class Layout {
 }  // namespace
 
 void layOutBlocks(Unit& unit) {
-  const Cfg cfg{unit};
+  const Cfg& cfg = unit.cfg();
   propagateCold(cfg);
   unit.blocks = Layout{unit, cfg}.run();
 }

@@ -7,7 +7,7 @@ namespace tusk::opt {
 using namespace ir;
 
 void numberValues(Unit& unit) {
-  const Cfg cfg{unit};
+  const Cfg& cfg = unit.cfg();
   const LoopForest forest{unit, cfg};
   const std::vector<LoopEffects> loopEffects = effectsOfLoops(forest);
   ValueNumbering numbering{unit, cfg, forest, loopEffects, true};

@@ -64,14 +64,15 @@ PendingList::iterator find(PendingList& list, const Instr* payload, const Instr*
 class Pairer {
  public:
   explicit Pairer(Unit& unit)
-      : unit_{unit}, cfg_{unit}, atEnd_(unit.blockIdLimit()), groups_{unit} {}
+      : unit_{unit}, cfg_{unit.cfg()}, atEnd_(unit.blockIdLimit()), groups_{unit} {}
 
-  void run() {
+  bool run() {
     sweep();
-    if (cancelled_.empty()) return;
+    if (cancelled_.empty()) return false;
     for (const Instr* retain : cancelled_) groups_[groupOf(retain)].isWorthDelaying = true;
     isRehearsal_ = false;
     sweep();
+    return true;
   }
 
  private:
@@ -271,13 +272,14 @@ class Pairer {
       lastState_ = instr->state;
       retains_.assign(lastState_->retains.begin(), lastState_->retains.end());
       for (const Pending& pending : pending_) retains_.push_back({pending.payload, pending.tag});
-      lastExtendedState_ = unit_.newState(lastState_->stores, retains_, lastState_->token);
+      lastExtendedState_ =
+          unit_.newState(lastState_->stores, retains_, lastState_->token, lastState_->fixedStores);
     }
     instr->state = lastExtendedState_;
   }
 
   Unit& unit_;
-  const Cfg cfg_;
+  const Cfg& cfg_;
   bool isRehearsal_ = true;
   std::vector<PendingList> atEnd_;
   PendingList pending_;
@@ -291,6 +293,6 @@ class Pairer {
 
 }  // namespace
 
-void pairRefcounts(Unit& unit) { Pairer{unit}.run(); }
+bool pairRefcounts(Unit& unit) { return Pairer{unit}.run(); }
 
 }  // namespace tusk::opt

@@ -29,14 +29,16 @@ class Pipeline {
     removeRedundancy();
     run(Pass::Simplify, simplifyUnit);
     // Each release that this cancels no longer hides the heap from the passes below.
-    run(Pass::Refcounts, [](ir::Unit& unit) {
-      pairRefcounts(unit);
+    bool changed = false;
+    run(Pass::Refcounts, [&](ir::Unit& unit) {
+      changed = pairRefcounts(unit);
       removeRootChecks(unit);
     });
-    run(Pass::Licm, [&](ir::Unit& unit) { hoistInvariants(unit, options_.hoistGuards); });
+    run(Pass::Licm,
+        [&](ir::Unit& unit) { changed |= hoistInvariants(unit, options_.hoistGuards); });
     dropHoistExits();
-    run(Pass::Gvn, reuseCalls);
-    removeRedundancy();
+    run(Pass::Gvn, [&](ir::Unit& unit) { changed |= reuseCalls(unit); });
+    if (changed) removeRedundancy();
     threadControl();
     run(Pass::Ranges, applyRanges);
     run(Pass::Simplify, simplifyUnit);
@@ -77,8 +79,9 @@ class Pipeline {
 
   void finish() {
     if (options_.full) run(Pass::Dce, removeDeadCode);
-    run(Pass::Simplify, unboxDoubles);
-    run(Pass::Dce, removeDeadCode);
+    bool changed = false;
+    run(Pass::Simplify, [&](ir::Unit& unit) { changed = unboxDoubles(unit); });
+    if (changed || !options_.full) run(Pass::Dce, removeDeadCode);
     if (!isEnabled(Pass::Layout)) ir::removeUnreachableBlocks(unit_);
     run(Pass::Layout, layOutBlocks);
   }

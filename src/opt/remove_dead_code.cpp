@@ -67,7 +67,7 @@ class Liveness {
 }  // namespace
 
 void removeDeadCode(Unit& unit) {
-  const Cfg cfg{unit};
+  const Cfg& cfg = unit.cfg();
   const Liveness liveness{unit, cfg};
   const auto isDead = [&](const Instr* instr) { return !liveness.isLive(instr); };
   for (Block* block : cfg.order()) {

@@ -40,7 +40,7 @@ bool visit(std::optional<Offer>& last, const Instr& instr) {
 }  // namespace
 
 void removeRootChecks(Unit& unit) {
-  const Cfg cfg{unit};
+  const Cfg& cfg = unit.cfg();
   std::vector<std::optional<Offer>> atEnd(unit.blockIdLimit());
   for (Block* block : cfg.order()) {
     std::optional<Offer>& last = atEnd[block->id];

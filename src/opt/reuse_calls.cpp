@@ -49,8 +49,8 @@ void sweep(Block& block, Calls& calls, Replacements& replacements) {
 
 }  // namespace
 
-void reuseCalls(Unit& unit) {
-  const Cfg cfg{unit};
+bool reuseCalls(Unit& unit) {
+  const Cfg& cfg = unit.cfg();
   Replacements replacements{unit};
   std::vector<Calls> atEnd(unit.blockIdLimit());
   for (Block* block : cfg.order()) {
@@ -66,6 +66,7 @@ void reuseCalls(Unit& unit) {
     sweep(*block, calls, replacements);
   }
   replacements.applyTo(unit);
+  return !replacements.isEmpty();
 }
 
 }  // namespace tusk::opt

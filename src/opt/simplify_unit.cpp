@@ -127,15 +127,13 @@ class Sweep {
 void simplifyUnit(Unit& unit) {
   // Another sweep pays only when a lost back edge has made a loop's parameter redundant.
   constexpr int kMaxSweeps = 3;
-  Cfg cfg{unit};
   for (int count = 0; count < kMaxSweeps; ++count) {
-    Sweep sweep{unit, cfg};
+    Sweep sweep{unit, unit.cfg()};
     if (!sweep.dropRedundantParams() && count > 0) break;
     sweep.simplifyBlocks();
     if (!sweep.removedEdges()) break;
-    cfg = Cfg{unit};
   }
-  mergeBlocks(unit, cfg);
+  mergeBlocks(unit, unit.cfg());
 }
 
 }  // namespace tusk::opt

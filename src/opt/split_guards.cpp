@@ -48,7 +48,7 @@ bool splitGuardsOf(Unit& unit, Block& join, std::span<Block* const> predecessors
 }  // namespace
 
 bool splitGuards(Unit& unit) {
-  const Cfg cfg{unit};
+  const Cfg& cfg = unit.cfg();
   bool changed = false;
   for (Block* block : cfg.order()) {
     if (block->params.empty() || cfg.isLoopHeader(block)) continue;

@@ -42,7 +42,8 @@ bool isCheapToCopy(const Block& join) {
 
 class Threader {
  public:
-  explicit Threader(Unit& unit) : unit_{unit}, cfg_{unit}, candidateOf_(unit.blockIdLimit()) {}
+  explicit Threader(Unit& unit)
+      : unit_{unit}, cfg_{unit.cfg()}, candidateOf_(unit.blockIdLimit()) {}
 
   bool run() {
     for (Block* block : cfg_.order()) consider(*block);
@@ -154,7 +155,7 @@ class Threader {
   }
 
   Unit& unit_;
-  const Cfg cfg_;
+  const Cfg& cfg_;
   std::vector<Candidate> candidates_;
   std::vector<Candidate*> candidateOf_;
 };

@@ -1,4 +1,6 @@
 #include "ir/cfg.h"
+
+#include <algorithm>
 #include "opt/edit.h"
 #include "opt/passes.h"
 
@@ -18,7 +20,7 @@ bool isWideLoad(const Instr& instr) { return instr.is(Op::Load) && instr.width =
 class Unboxer {
  public:
   explicit Unboxer(Unit& unit)
-      : unit_{unit}, cfg_{unit}, inputs_{unit}, uses_{unit}, replacements_{unit} {}
+      : unit_{unit}, cfg_{unit.cfg()}, inputs_{unit}, uses_{unit}, replacements_{unit} {}
 
   void run() {
     if (classifyParams()) {
@@ -128,7 +130,7 @@ class Unboxer {
   }
 
   Unit& unit_;
-  const Cfg cfg_;
+  const Cfg& cfg_;
   InstrTable<uint8_t> inputs_;
   InstrTable<uint8_t> uses_;
   Replacements replacements_;
@@ -137,6 +139,16 @@ class Unboxer {
 
 }  // namespace
 
-void unboxDoubles(Unit& unit) { Unboxer{unit}.run(); }
+bool unboxDoubles(Unit& unit) {
+  const auto castsBits = [](const Instr* instr) {
+    return instr->is(Op::BitsToDouble) || instr->is(Op::DoubleToBits);
+  };
+  const auto hasCast = [&](const Block* block) {
+    return std::ranges::any_of(block->instrs, castsBits);
+  };
+  if (std::ranges::none_of(unit.blocks, hasCast)) return false;
+  Unboxer{unit}.run();
+  return true;
+}
 
 }  // namespace tusk::opt

@@ -139,6 +139,7 @@ void ValueNumbering::learnFact(const Instr* value, const Fact& fact) {
 }
 
 Instr* ValueNumbering::refine(Instr* value, int bytes) {
+  if (value->isConst()) return value;
   value = resolve(value);
   const Instr* leader = leaderOf(value);
   if (!values_.get(leader).hasHadFact) return value;

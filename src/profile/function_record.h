@@ -15,13 +15,14 @@ struct FunctionRecord;
 
 // jit/site_life.h has the transitions.
 enum class SiteState : uint8_t {
-  Cold,         // It counts down to being profiled.
-  Profiling,    // It counts down to being compiled.
-  Compiled,     // Its code is entered.
-  Counted,      // The same, while the census counts each entry.
-  Outdated,     // Its guards have failed too often, and the next entry makes another version.
-  Withdrawn,    // Its code must not run any more, and the next entry makes another version.
-  Interpreted,  // It cannot be compiled, or is excluded.
+  Cold,       // It counts down to being profiled.
+  Profiling,  // It counts down to being compiled.
+  Compiled,   // Its code is entered.
+  Counted,    // The same, while the census counts each entry.
+  Brief,      // Only compiled callers enter its code, which is too short to repay any other way in.
+  Outdated,   // Its guards have failed too often, and the next entry makes another version.
+  Withdrawn,  // Its code must not run any more, and the next entry makes another version.
+  Interpreted,  // It cannot be compiled, is excluded, or has been slower when compiled.
 };
 
 // A patched opline, at which the interpreter counts towards compiling and then enters compiled
@@ -40,12 +41,15 @@ struct Site {
   FunctionRecord* record;
   Kind kind;
   Published<SiteState> state;
-  Racy<uint8_t> versions;  // Optimised translations made for it.
-  Racy<uint8_t> waits;     // For the names in a saved profile, or for its turn to be compiled.
-  bool hooked;             // An entry is not, if a loop starts at the same opline.
+  Racy<uint8_t>
+      versions;           // Optimised translations made for it. It wraps, but not to the first few.
+  Racy<uint8_t> strikes;  // Those of them that had nothing new to learn from.
+  Racy<uint8_t> waits;    // For the names in a saved profile, or for its turn to be compiled.
+  bool hooked;            // An entry is not, if a loop starts at the same opline.
   Racy<bool> hoistingFailed;
   Racy<bool> isIdle;     // The census found its code unused, mostly because all callers inline it.
-  Racy<uint32_t> since;  // When the first countdown began; see jit/pacing.h.
+  Racy<uint32_t> since;  // The server's count of requests when `runs` was 0.
+  Racy<uint32_t> runs;   // In the interpreter, by the end of the current countdown.
 };
 
 // A source key of live translations. Compiled code jumps through `code` once it is set.
@@ -67,7 +71,8 @@ struct FunctionRecord {
   Published<FunctionProfile*> profile;
   Link** links;  // For each opline; made with the first live translation.
   FunctionRecord* older;
-  uint16_t siteCount : 15;
+  uint16_t siteCount : 14;
+  bool isTarget : 1;  // A profile may point to it. Set in a private cache only.
   bool isPreloaded : 1;
   // Its code expects other code to reach the locals by name. Set before there is any code.
   Published<bool> hasDynamicScope;

@@ -39,8 +39,9 @@ Target Target::of(const zend_class_entry& ce, const FunctionRecord& owner) {
 
 Target Target::of(const zend_function& function, const FunctionRecord& owner) {
   if (const auto admitted = owner.admit(&function)) return *admitted;
-  const FunctionRecord* record = recordOf(function);
+  FunctionRecord* record = recordOf(function);
   const auto admitted = record != nullptr ? owner.admit(record) : std::nullopt;
+  if (admitted && !record->cache->isShared()) record->isTarget = true;
   return admitted ? Target{*admitted} : other();
 }
 

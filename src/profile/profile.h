@@ -134,6 +134,9 @@ enum class Saw : uint8_t {
   // A property that is dynamic, magic or hooked, or an object that has a built-in class's handlers.
   Undeclared = 4,
   OwnMethodLookup = 8,  // An object with a get_method handler of its own.
+  // These two are not saved.
+  Blame = 16,       // Its failures have led to a new version.
+  Destructor = 32,  // It has let go of an object that has one.
 };
 
 struct OplineProfile {

@@ -151,6 +151,18 @@ void peekMethod(const zend_object& object, OplineProfile& profile) {
   profile.misses = std::max<uint8_t>(profile.misses, 1);
 }
 
+bool isAboutToBeDestroyed(const zval* value) {
+  return classOf(value) != nullptr && Z_OBJCE_P(value)->destructor != nullptr &&
+         Z_REFCOUNT_P(value) == 1;
+}
+
+void peekLocals(zend_execute_data& frame, OplineProfile& profile) {
+  constexpr int kPeekedLocals = 8;
+  for (int local = 0; local < std::min(frame.func->op_array.last_var, kPeekedLocals); ++local) {
+    if (isAboutToBeDestroyed(ZEND_CALL_VAR_NUM(&frame, local))) profile.note(Saw::Destructor);
+  }
+}
+
 void recordLoop(zend_execute_data& frame, const zend_op_array& code, LoopProfile& loop,
                 const zend_op* lastOpline) {
   const bool onBackEdge =
@@ -218,6 +230,8 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     if (first != nullptr) peekNextElement(*first, profile);
   } else if (opcode == ZEND_RETURN) {
     profile.note(frame.return_value != nullptr ? Saw::UsedResult : Saw::UnusedResult);
+  } else if (opcode == ZEND_ASSIGN || opcode == ZEND_UNSET_CV || opcode == ZEND_FREE) {
+    if (isAboutToBeDestroyed(first)) profile.note(Saw::Destructor);
   }
 }
 
@@ -256,11 +270,12 @@ void record(const FunctionRecord& owner, FunctionProfile& profile, zend_execute_
   if (lastOpline == &op - 1 && index > 0 && hasTellingResult(*lastOpline)) {
     profile.oplines[index - 1].element.add(*ZEND_CALL_VAR(&frame, lastOpline->result.var));
   }
-  if (const LoopProfile* loop = loopAt(profile.loops, index))
+  if (const LoopProfile* loop = profile.loops.empty() ? nullptr : loopAt(profile.loops, index))
     recordLoop(frame, code, const_cast<LoopProfile&>(*loop), lastOpline);
   if (++own.count == 1 && own.targets == nullptr && hasTargets(code, op)) {
     own.targets = owner.cache->allocate<Targets>();
   }
+  if (op.opcode == ZEND_RETURN) peekLocals(frame, own);
   observe(owner, frame, op, {}, own);
 }
 

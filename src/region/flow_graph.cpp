@@ -1,6 +1,7 @@
 #include "region/flow_graph.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <span>
 #include <utility>
@@ -52,6 +53,7 @@ void FlowGraph::findBlocks(const zend_op_array& code) {
   std::vector<const zend_op*> successors;
   starts[0] = true;
   for (const zend_op* op = code.opcodes; op < code.opcodes + code.last; op = zend::nextOf(*op)) {
+    if (op->opcode == ZEND_CATCH) starts[op + 1 - code.opcodes] = true;
     if (zend::fallsThrough(*op) && zend::jumpTargetOf(*op) == nullptr) continue;
     successors.assign({zend::nextOf(*op)});
     zend::appendSuccessors(code, *op, successors);
@@ -79,7 +81,11 @@ void FlowGraph::findBlocks(const zend_op_array& code) {
   };
   for (uint32_t block = 0; block < blocks.size(); ++block) {
     successors.clear();
-    zend::appendSuccessors(code, code.opcodes[blocks[block].last], successors);
+    const zend_op& last = code.opcodes[blocks[block].last];
+    zend::appendSuccessors(code, last, successors);
+    const zend_op* clause = last.opcode == ZEND_THROW ? zend::directCatchOf(code, last) : nullptr;
+    for (; clause != nullptr; clause = zend::jumpTargetOf(*clause))
+      successors.push_back(clause + 1);
     for (const zend_op* successor : successors) connect(block, blockAt(successor - code.opcodes));
   }
   // No jump leads to a handler, but these edges put it in the loops that it lies in.
@@ -114,12 +120,16 @@ std::vector<uint32_t> FlowGraph::findLoops() {
   // Inner headers finish first. A cycle with a second way in is no loop, and a translation leaves
   // at its backward edge.
   std::vector<uint32_t> seenFor(blocks.size(), kNone);
+  // A loop that has been found is stepped over: its header stands in for all its blocks.
+  std::vector<uint32_t> standIns(blocks.size());
+  std::iota(standIns.begin(), standIns.end(), 0);
   for (const uint32_t header : postOrder) {
     const auto isBelowHeader = [&](uint32_t block) {
       return entered[block] >= entered[header] && left[block] <= left[header];
     };
     std::vector<uint32_t> body;
     const auto include = [&](uint32_t block) {
+      while (standIns[block] != block) block = standIns[block] = standIns[standIns[block]];
       if (entered[block] != kNone && std::exchange(seenFor[block], header) != header) {
         body.push_back(block);
       }
@@ -136,11 +146,14 @@ std::vector<uint32_t> FlowGraph::findLoops() {
     const auto number = static_cast<uint32_t>(loops.size());
     loops.emplace_back().header = header;
     for (const uint32_t block : body) {
-      loops[number].oplines += blocks[block].last - blocks[block].first + 1;
+      standIns[block] = header;
       if (blocks[block].loop == kNone) {
         blocks[block].loop = number;
-      } else if (Loop& inner = loops[blocks[block].loop]; inner.parent == kNone) {
+        loops[number].oplines += blocks[block].last - blocks[block].first + 1;
+      } else {
+        Loop& inner = loops[blocks[block].loop];
         inner.parent = number;
+        loops[number].oplines += inner.oplines;
         loops[number].innermost = false;
       }
     }

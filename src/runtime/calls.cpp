@@ -132,33 +132,37 @@ void setCurrentOpline(const zend_op* op) {
       reinterpret_cast<const zend_op*>(reinterpret_cast<uintptr_t>(op) & ~kMustInterpret);
 }
 
-bool isUnwinding() { return thisThread->isUnwinding; }
+bool isUnwinding() { return thisThread->unwinding != Unwinding::No; }
 
 void startUnwinding() {
-  thisThread->isUnwinding = true;
+  thisThread->unwinding = Unwinding::All;
   thisThread->lastCompleted = nullptr;
 }
 
-void stopUnwinding() { thisThread->isUnwinding = false; }
+void stopUnwinding() { thisThread->unwinding = Unwinding::No; }
 
 void completeFrames(zend_execute_data* root) {
   const auto complete = [](zend_function& function) {
     return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
   };
   // A run-time cache is allocated, and shutdown functions must not find the flag set.
-  const bool wasUnwinding = std::exchange(thisThread->isUnwinding, false);
+  Unwinding unwinding = std::exchange(thisThread->unwinding, Unwinding::No);
   zend_execute_data*& lastCompleted = thisThread->lastCompleted;
-  zend_execute_data* frame =
-      wasUnwinding && lastCompleted != nullptr ? lastCompleted : EG(current_execute_data);
+  zend_execute_data* frame = unwinding != Unwinding::No && lastCompleted != nullptr
+                                 ? lastCompleted->prev_execute_data
+                                 : EG(current_execute_data);
+  if (unwinding == Unwinding::No && EG(exception) != nullptr) unwinding = Unwinding::UntilTry;
   for (;; frame = frame->prev_execute_data) {
     frame->run_time_cache = complete(*frame->func);
     for (zend_execute_data* call = frame->call; call != nullptr; call = call->prev_execute_data) {
       complete(*call->func);
     }
+    if (unwinding == Unwinding::UntilTry && frame->func->op_array.last_try_catch != 0)
+      unwinding = Unwinding::No;
     if (frame == root) break;
   }
   lastCompleted = root;
-  thisThread->isUnwinding = wasUnwinding;
+  thisThread->unwinding = unwinding;
 }
 
 WordPair callInterpreted(zend_execute_data* frame) {

@@ -33,6 +33,7 @@ WordPair callInterpreted(zend_execute_data* frame);
 // interpreter, or else by giving up the native stack.
 WordPair finishInInterpreter(zend_execute_data* frame);
 // Gives the frames from the current one down to `root` what compiled code leaves out of them.
+// With an exception on its way, the callers unwind too, up to the first that has a `try`.
 void completeFrames(zend_execute_data* root);
 
 // While this holds, each compiled caller returns at once; the interpreter will resume them.

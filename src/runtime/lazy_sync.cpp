@@ -1,5 +1,8 @@
 #include "runtime/lazy_sync.h"
 
+#include <alloca.h>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include "zend/engine.h"
@@ -7,8 +10,10 @@
 namespace tusk::runtime {
 namespace {
 
-uint64_t exchange(const backend::SyncPoint::Store& store, uint64_t value) {
-  const auto swap = [&](auto* cell) -> uint64_t { return std::exchange(*cell, value); };
+using Store = backend::SyncPoint::Store;
+
+uint64_t exchange(const Store& store) {
+  const auto swap = [&](auto* cell) -> uint64_t { return std::exchange(*cell, store.value); };
   return store.bytes == 8 ? swap(static_cast<uint64_t*>(store.address))
                           : swap(static_cast<uint32_t*>(store.address));
 }
@@ -26,10 +31,11 @@ void retain(zend_refcounted* counted) { GC_ADDREF(counted); }
 }  // namespace
 
 void writeBack(const backend::SyncPoint& point) {
-  for (int i = 0, count = point.storeCount(); i < count; ++i) {
-    const backend::SyncPoint::Store store = point.store(i);
-    exchange(store, store.value);
-  }
+  // The translator bounds a state, to a few kilobytes here.
+  const size_t count = point.storeCount();
+  const std::span stores{static_cast<Store*>(alloca(count * sizeof(Store))), count};
+  point.listStores(stores.data());
+  for (const Store& store : stores) exchange(store);
   forEachRetained(point, retain);
 }
 
@@ -39,11 +45,10 @@ void LazySync::makeVisible() {
   // These come first, since the allocation may bail out.
   forEachRetained(point_, retain);
   undo_ = count <= usualUndo_.size() ? usualUndo_.data()
-                                     : static_cast<uint64_t*>(emalloc(count * sizeof(uint64_t)));
-  for (int i = 0; std::cmp_less(i, count); ++i) {
-    const backend::SyncPoint::Store store = point_.store(i);
-    undo_[i] = exchange(store, store.value);
-  }
+                                     : static_cast<Store*>(emalloc(count * sizeof(Store)));
+  // In two steps, or each load would wait for the address of the store before it.
+  point_.listStores(undo_);
+  for (Store& store : std::span{undo_, count}) store.value = exchange(store);
   if (EG(current_execute_data) != nullptr) opline_ = EG(current_execute_data)->opline;
 }
 
@@ -61,7 +66,8 @@ bool LazySync::isLastOwner() const {
 
 void LazySync::takeBack() {
   if (!isVisible()) return;
-  for (int i = point_.storeCount(); i-- > 0;) exchange(point_.store(i), undo_[i]);
+  for (const Store& store : std::span(undo_, point_.storeCount()) | std::views::reverse)
+    exchange(store);
   keep();
   forEachRetained(point_, [](zend_refcounted* counted) { GC_DELREF(counted); });
 }

@@ -33,9 +33,9 @@ class LazySync {
 
  private:
   const backend::SyncPoint& point_;
-  uint64_t* undo_ = nullptr;  // What each store has replaced.
+  backend::SyncPoint::Store* undo_ = nullptr;  // With the values that the stores have replaced.
   const zend_op* opline_ = nullptr;
-  std::array<uint64_t, 24> usualUndo_;
+  std::array<backend::SyncPoint::Store, 24> usualUndo_;
 };
 
 }  // namespace tusk::runtime

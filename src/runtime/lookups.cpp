@@ -47,7 +47,9 @@ const zend_class_constant* findQuietConstant(zend_class_entry* ce, zend_string* 
 }
 
 bool isReady(zend::Class ce, const zend_class_constant& constant) {
-  return Z_TYPE(constant.value) != IS_CONSTANT_AST && (ce->ce_flags & ZEND_ACC_ENUM) == 0;
+  // The first use of any constant of a backed enum evaluates them all.
+  const bool isBacked = (ce->ce_flags & ZEND_ACC_ENUM) != 0 && ce->enum_backing_type != IS_UNDEF;
+  return Z_TYPE(constant.value) != IS_CONSTANT_AST && (!isBacked || hasEvaluatedConstants(ce));
 }
 
 zval* staticValueOf(zend_class_entry* ce, const zend_property_info& property) {

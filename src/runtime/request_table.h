@@ -17,6 +17,8 @@ struct RunState {
   uint64_t entries;            // Into compiled code, from the interpreter.
   uintptr_t nativeStackFloor;  // See native_stack.h.
   uintptr_t nestingFloor;
+  // Roughly how many oplines have run in the private cache's code, and in the shared one's.
+  uint64_t work[2] = {};
 };
 
 // The entry for a class and question number q lies at byte (4 * class + 32 * q) modulo the table's

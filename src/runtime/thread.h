@@ -15,6 +15,9 @@ struct NativeStack {
   size_t bytes = 0;
 };
 
+// Whether compiled callers are returning at once, for the interpreter to resume them.
+enum class Unwinding : uint8_t { No, All, UntilTry };
+
 // All that the helpers keep from one call to the next.
 struct Thread {
   Tables* tables = nullptr;  // Null until the thread can run compiled code.
@@ -28,7 +31,7 @@ struct Thread {
   bool allowsCompiledCode = false;
 
   // No PHP code runs while these are set, and nothing may bail out.
-  bool isUnwinding = false;
+  Unwinding unwinding = Unwinding::No;
   zend_execute_data* lastCompleted = nullptr;
   // Set only while gc_possible_root runs no PHP code, so neither Fibers nor a longjmp can strand
   // it.

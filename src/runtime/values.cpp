@@ -146,4 +146,9 @@ uintptr_t containsIdentical(const zend_array* array, uint64_t payload, uint32_t 
   return 0;
 }
 
+void releaseLastOwner(zend_object* object) {
+  GC_DELREF(object);
+  zend_objects_store_del(object);
+}
+
 }  // namespace tusk::runtime

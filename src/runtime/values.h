@@ -30,4 +30,7 @@ uintptr_t areLooselyEqual(uint64_t leftPayload, uint32_t leftTag, uint64_t right
                           uint32_t rightTag);
 uintptr_t containsIdentical(const zend_array* array, uint64_t payload, uint32_t tag);
 
+// For an object whose count is 1.
+void releaseLastOwner(zend_object* object);
+
 }  // namespace tusk::runtime

@@ -36,6 +36,7 @@ struct Options {
   bool stressesExits = false;
   bool stressesSlowPaths = false;
   bool verify = false;
+  bool countsWork = false;  // In RunState::work.
   OplineCounts* counts = nullptr;
 };
 
@@ -89,6 +90,8 @@ struct InlineDecision {
 struct Report {
   std::vector<SourcePosition> positions;
   std::vector<InlineDecision> inlining;
+  // What one entry is expected to spare the interpreter.
+  double oplinesPerRun = 0;
   const zend_op* current = nullptr;  // The opline being translated, if translation throws.
 };
 

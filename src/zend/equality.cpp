@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "ir/hash_index.h"
+
 namespace tusk::zend {
 namespace {
 
@@ -75,6 +77,23 @@ bool areEqual(const zend_op_array* left, const zend_op_array* right) {
          same(&Code::try_catch_array, &Code::last_try_catch, sameTry) &&
          sameArray(a.static_variables, b.static_variables) &&
          same(&Code::dynamic_func_defs, &Code::num_dynamic_func_defs, areEqual);
+}
+
+uint64_t hashOf(const zend_op_array& code) {
+  uint64_t hash = ir::mixHash(code.last, zend_string_hash_val(code.filename));
+  for (const zend_op& op : std::span{code.opcodes, code.last})
+    hash = ir::mixHash(hash, uint64_t{op.lineno} << 32 | op.op1.num << 8 | op.opcode);
+  for (zend_string* name : std::span{code.vars, static_cast<size_t>(code.last_var)})
+    hash = ir::mixHash(hash, zend_string_hash_val(name));
+  for (const zval& literal : std::span{code.literals, static_cast<size_t>(code.last_literal)}) {
+    if (Z_TYPE(literal) == IS_STRING)
+      hash = ir::mixHash(hash, zend_string_hash_val(Z_STR(literal)));
+    if (Z_TYPE(literal) == IS_LONG || Z_TYPE(literal) == IS_DOUBLE)
+      hash = ir::mixHash(hash, Z_LVAL(literal));
+  }
+  for (const zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
+    hash = ir::mixHash(hash, hashOf(*nested));
+  return hash;
 }
 
 }  // namespace tusk::zend

@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backend/offset_table.h"
+#include "ir/hash_index.h"
 
 namespace tusk::zend {
 namespace {
 
-using backend::mixHash;
+using ir::mixHash;
 
 uint64_t identityOfRoot() {
   struct stat root {};

@@ -118,6 +118,22 @@ void appendSuccessors(const zend_op_array& code, const zend_op& op,
   }
 }
 
+const zend_op* directCatchOf(const zend_op_array& code, const zend_op& op) {
+  const auto index = static_cast<uint32_t>(&op - code.opcodes);
+  uint32_t clause = 0;
+  for (const zend_try_catch_element& range :
+       std::span{code.try_catch_array, static_cast<size_t>(code.last_try_catch)}) {
+    if (range.try_op > index) break;
+    if (index < range.catch_op || index < range.finally_end) clause = range.catch_op;
+  }
+  if (index >= clause) return nullptr;
+  const auto isFreed = [&](const zend_live_range& range) {
+    return range.start <= index && index < range.end && range.end <= clause;
+  };
+  const std::span live{code.live_range, static_cast<size_t>(code.last_live_range)};
+  return std::ranges::any_of(live, isFreed) ? nullptr : code.opcodes + clause;
+}
+
 bool beginsCall(const zend_op& op) {
   switch (op.opcode) {
     case ZEND_INIT_FCALL:

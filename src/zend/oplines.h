@@ -55,6 +55,10 @@ bool fallsThrough(const zend_op& op);
 void appendSuccessors(const zend_op_array& code, const zend_op& op,
                       std::vector<const zend_op*>& successors);
 
+// The first CATCH that an exception from this opline comes to, if it meets no `finally` and frees
+// no temporary on the way. Else null.
+const zend_op* directCatchOf(const zend_op_array& code, const zend_op& op);
+
 inline bool accessesStaticProperty(uint8_t opcode) {
   return (opcode >= ZEND_FETCH_STATIC_PROP_R && opcode <= ZEND_ISSET_ISEMPTY_STATIC_PROP) ||
          (opcode >= ZEND_PRE_INC_STATIC_PROP && opcode <= ZEND_POST_DEC_STATIC_PROP) ||

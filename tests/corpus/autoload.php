@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-require __DIR__ . '/../../tools/autoload.php';
+require_once __DIR__ . '/../../tools/autoload.php';
 require __DIR__ . '/../../bench/workloads/support/Step.php';
 require __DIR__ . '/../../bench/workloads/support/Visitor.php';
 

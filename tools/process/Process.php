@@ -90,6 +90,14 @@ final class Process
         );
     }
 
+    /** Of all the children that have been waited for, and of theirs. */
+    public static function cpuSecondsOfEnded(): float
+    {
+        $usage = getrusage(1);
+        return $usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec']
+            + ($usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec']) / 1e6;
+    }
+
     /** @param list<string> $command */
     public static function shellLine(array $command): string
     {

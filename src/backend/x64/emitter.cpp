@@ -32,7 +32,8 @@ Emitter::Emitter(Function& function, const Target& target, const Stubs& stubs,
       as{256 + 12 * function.instructions.size()},
       data{dataAddress},
       frameBytes_{computeFrameBytes(function)},
-      readers_(kRegisterCount + function.slotCount) {
+      readers_(kRegisterCount + function.slotCount),
+      fixedEntries_(function.fixedStoreCount, kNone) {
   slowPaths.reserve(function.instructions.size() / 2);
 }
 
@@ -174,6 +175,20 @@ void Emitter::jump(int64_t address) {
   as.jmp(*place(Operand::constant(address)));
 }
 
+uint32_t Emitter::entryOf(const ir::FixedStore& store) {
+  const auto wordOf = [](const ir::Instr* value) -> uint16_t {
+    if (value->is(ir::Op::FramePointer)) return kFramePointer;
+    return value->is(ir::Op::ThreadPointer) ? kThreadPointer : kZeroWord;
+  };
+  uint32_t& number = fixedEntries_[store.id];
+  if (number == kNone) {
+    number = data.numberOf({{store.base->imm + store.offset, store.value->imm},
+                            {wordOf(store.base), wordOf(store.value)},
+                            static_cast<uint8_t>(ir::bytesOf(store.width))});
+  }
+  return number;
+}
+
 DataArea::Record Emitter::recordOf(const Instruction& instruction) {
   const auto wordOf = [&](const Operand& operand) -> uint16_t {
     if (operand.isThread()) return kThreadPointer;
@@ -189,25 +204,32 @@ DataArea::Record Emitter::recordOf(const Instruction& instruction) {
   };
 
   const State& state = function.states[instruction.state];
+  const auto add = [&](std::span<const StateEntry> entries) {
+    for (const StateEntry& entry : entries) {
+      entries_.push_back(data.numberOf({{entry.first.addend, entry.second.addend},
+                                        {wordOfTerm(entry.first), wordOfTerm(entry.second)},
+                                        static_cast<uint8_t>(ir::bytesOf(entry.width))}));
+    }
+  };
+  const std::span entries = state.entries.of(function.stateEntries);
   entries_.clear();
-  for (const StateEntry& entry : state.entries.of(function.stateEntries)) {
-    entries_.push_back({{entry.first.addend, entry.second.addend},
-                        {wordOfTerm(entry.first), wordOfTerm(entry.second)},
-                        static_cast<uint8_t>(ir::bytesOf(entry.width))});
-  }
+  add(entries.first(state.storeCount));
+  for (const ir::FixedStore* store : state.fixedStores) entries_.push_back(entryOf(*store));
+  const SyncRecord header{state.token, static_cast<uint16_t>(frameBytes_),
+                          static_cast<uint16_t>(entries_.size()),
+                          static_cast<uint16_t>(entries.size() - state.storeCount)};
+  add(entries.subspan(state.storeCount));
   if (instruction.op == Opcode::SlowCall || instruction.op == Opcode::Resolve) {
-    entries_.push_back({.addends = {instruction.imm}});
+    PlainEntry pair{.addends = {instruction.imm}};
     size_t half = 1;
     for (const Operand& argument : function.inputs(instruction)) {
-      if (half == 0) entries_.emplace_back();
-      entries_.back().words[half] = wordOf(argument);
-      entries_.back().addends[half] = argument.isVariable() ? 0 : argument.number;
+      if (half == 0) entries_.push_back(data.numberOf(std::exchange(pair, {})));
+      pair.words[half] = wordOf(argument);
+      pair.addends[half] = argument.isVariable() ? 0 : argument.number;
       half ^= 1;
     }
+    entries_.push_back(data.numberOf(pair));
   }
-  const SyncRecord header{state.token, static_cast<uint16_t>(frameBytes_),
-                          static_cast<uint16_t>(state.storeCount),
-                          static_cast<uint16_t>(state.entries.count - state.storeCount)};
   return data.record(header, entries_);
 }
 

@@ -124,12 +124,14 @@ class Emitter {
 
  private:
   void storeConstant(Location to, const Operand& constant);
+  uint32_t entryOf(const ir::FixedStore& store);
   void orderTransfers(std::span<Transfer> pending);
 
   int frameBytes_;
   std::vector<Transfer> transfers_;
-  std::vector<uint32_t> readers_;  // By location: the pending transfers that read it.
-  std::vector<PlainEntry> entries_;
+  std::vector<uint32_t> readers_;       // By location: the pending transfers that read it.
+  std::vector<uint32_t> fixedEntries_;  // Their numbers in the data area, by their ids.
+  std::vector<uint32_t> entries_;       // Of the record at hand.
 };
 
 void emitArithmetic(Emitter& e, const Instruction& instruction);

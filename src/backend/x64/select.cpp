@@ -272,8 +272,12 @@ Function selectInstructions(const ir::Unit& unit, const Target& target) {
   const std::vector<const ir::Block*> sources = buildControlFlow(unit, f);
   size_t size = 0;
   for (const ir::Block* source : sources) size += source->instrs.size();
-  f.instructions.reserve(size);
-  f.operands.reserve(size * 4);
+  f.fixedStoreCount = unit.fixedStoreIdLimit();
+  // Room that is never touched costs nothing, unlike moving to more.
+  f.instructions.reserve(2 * size);
+  f.operands.reserve(8 * size);
+  f.stateEntries.reserve(4 * size);
+  f.states.reserve(size);
   f.values.reserve(size);
 
   Selector selector{f, target, analyzeUsage(unit, sources)};

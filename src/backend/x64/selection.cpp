@@ -240,7 +240,7 @@ void Selection::lowerState(const ir::State& state) {
   const auto storeCount = static_cast<uint32_t>(state.stores.size());
   const Range range{static_cast<uint32_t>(entries.size()),
                     storeCount + static_cast<uint32_t>(state.retains.size())};
-  function.states.push_back({state.token, range, storeCount});
+  function.states.push_back({state.token, range, storeCount, state.fixedStores});
   stateValues_.clear();
   for (const ir::Writeback& store : state.stores) {
     entries.push_back({termOf(store.base, store.offset), termOf(store.value, 0), store.width});

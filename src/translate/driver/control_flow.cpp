@@ -1,6 +1,7 @@
 #include "translate/driver/control_flow.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "translate/driver/loops.h"
 #include "translate/driver/oplines.h"
@@ -10,10 +11,14 @@
 namespace tusk::translate {
 namespace {
 
-// Past this many oplines, inlined and peeled ones included, the rest is left to the interpreter.
-constexpr uint32_t kRegionBudget = 40000;
+// Past this many instructions, the rest is left to the interpreter. That bounds a compile's time.
+constexpr uint32_t kRegionBudget = 100000;
+// A deeper loop is left to its own site, since each level keeps values alive in all those below.
+constexpr size_t kOpenLoopLimit = 12;
 // Keeps the work for each opline, and the size of each exit, bounded in a function with many slots.
 constexpr size_t kTrackedSlotLimit = 48;
+// Outside loops, more unstored locals than this would only be spilled, and burden every exit.
+constexpr size_t kUnstoredLocalLimit = 8;
 
 uint32_t countOf(const Env& env, uint32_t opline) { return env.function().oplines[opline].count; }
 
@@ -28,6 +33,20 @@ void exitTo(Env& env, const zend_op& target, ExitReason reason) {
   if (reason == ExitReason::Unreached) env.b.block()->cold = true;
   buildLists(env);
   env.b.terminate(Op::Exit, {}, env.stateAt(target, ExitKind::Resume, reason));
+}
+
+bool isOverBudget(Env& env) { return env.b.unit().instrIdLimit() > kRegionBudget; }
+
+void limitUnstoredLocals(Env& env) {
+  for (const Activation* each = env.activation; each != nullptr; each = each->caller) {
+    if (each->graph != nullptr && each->graph->blocks[each->block].loop != region::kNone) return;
+  }
+  size_t unstored = 0;
+  for (Slot& slot : env.state.slots | std::views::reverse) {
+    const bool counts = slot.payloadDirty && slot.depth == 0 && slot.value.payload != nullptr &&
+                        !slot.value.payload->isConst() && env.state.isLocal(slot);
+    if (counts && ++unstored > kUnstoredLocalLimit) env.state.flush(env.b, slot);
+  }
 }
 
 void limitTrackedSlots(Env& env) {
@@ -51,7 +70,10 @@ void translateBlock(Env& env, uint32_t start) {
     const zend_op& op = env.code().opcodes[index];
     if (index != start) mergeWaiting(env, index);
     if (env.b.reachable() && !wasReached(env, index)) exitTo(env, op, ExitReason::Unreached);
+    if (env.b.reachable() && isOverBudget(env)) exitTo(env, op, ExitReason::Planned);
     if (env.b.reachable()) {
+      if (env.state.slots.size() > 2 * kUnstoredLocalLimit && index % kUnstoredLocalLimit == 0)
+        limitUnstoredLocals(env);
       limitTrackedSlots(env);
       translateOpline(env, op, activation.function.oplines[index]);
       if (index == block.last) goToNext(env);
@@ -145,7 +167,8 @@ void goTo(Env& env, const zend_op& target) {
   if (backward && graph.isHeader(number) &&
       graph.contains(graph.loops[block.loop], activation.block)) {
     if (activation.openLoops.contains(block.loop)) return jumpBack(env, block.loop);
-  } else if (backward || env.translatedOplines > kRegionBudget) {
+  } else if (backward || isOverBudget(env) ||
+             (graph.isHeader(number) && activation.openLoops.size() >= kOpenLoopLimit)) {
     return exitTo(env, target, ExitReason::Planned);
   }
   // A throw among a call's arguments lies outside any loop, so each copy of a peeled one comes to

@@ -113,6 +113,9 @@ constexpr struct {
     {translateReturn, {ZEND_RETURN}},
     {translateYield, {ZEND_YIELD}},
     {translateEcho, {ZEND_ECHO}},
+    {translateThrow, {ZEND_THROW}},
+    {translateBeginSilence, {ZEND_BEGIN_SILENCE}},
+    {translateEndSilence, {ZEND_END_SILENCE}},
     {translateFinallyCall, {ZEND_FAST_CALL}},
     {translateFinallyReturn, {ZEND_FAST_RET}},
     {translateDefined, {ZEND_DEFINED}},
@@ -147,7 +150,12 @@ void translateOpline(Env& env, const zend_op& op, const profile::OplineSnapshot&
   if (!env.job.options.lazyStores) env.state.flush(env.b);
   env.stress();
   if (env.job.options.verify && !hasUnbuiltLists(env)) verifyOperands(env);
-  if (!translateUnbuiltList(env) && !translateNatively(env)) interpret(env);
+  const double weight = env.b.reachable() ? env.b.block()->weight : 0;
+  if (!translateUnbuiltList(env) && !translateNatively(env)) {
+    interpret(env);
+  } else if (op.opcode != ZEND_RECV) {
+    env.report.oplinesPerRun += weight;
+  }
   if (env.fallbacks.empty()) return;
   goToNext(env);
   env.merge(env.fallbacks);

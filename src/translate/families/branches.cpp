@@ -44,10 +44,11 @@ void goToIf(Env& env, Instr* condition, const zend_op& target) {
 
 // Goes to targets[index], which is in range.
 void goThroughTable(Env& env, Instr* index, std::span<const zend_op* const> targets) {
+  std::map<const zend_op*, double> shares;
+  for (const zend_op* target : targets) ++shares[target];
   std::vector<double> probabilities;
   for (const zend_op* target : targets) {
-    probabilities.push_back(probabilityOf(env, *target) /
-                            static_cast<double>(std::ranges::count(targets, target)));
+    probabilities.push_back(probabilityOf(env, *target) / shares[target]);
     probabilities.back() = std::max(probabilities.back(), 0.005);
   }
   const VmState state = env.state;

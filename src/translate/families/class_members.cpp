@@ -18,7 +18,7 @@ void copyConstant(Env& env, Instr* address) {
   const Value value =
       loadPayload(env.b, expected.isSingle() ? env.requireType(tagged, expected, expected) : tagged,
                   address, field::kConstant);
-  if (value.mayBeCounted()) {
+  if (value.mayBeCounted() && !value.type.is(types::Object)) {
     // The engine copies the strings and arrays of its own constants, which outlive requests.
     Builder::Label done;
     env.b.orJump(env.b.compare(Cond::AnyBits, value.tag, ir::kCountedTagBit), done, 0.5);
@@ -31,9 +31,17 @@ void copyConstant(Env& env, Instr* address) {
   env.setResult(value);
 }
 
+const zend_class_constant* constantOf(zend::Class ce, zend_string* name) {
+  return static_cast<const zend_class_constant*>(zend_hash_find_ptr(&ce->constants_table, name));
+}
+
+bool isEnumCase(zend::Class ce, zend_string* name) {
+  const zend_class_constant* constant = constantOf(ce, name);
+  return constant != nullptr && (ZEND_CLASS_CONST_FLAGS(constant) & ZEND_CLASS_CONST_IS_CASE) != 0;
+}
+
 const zval* literalValueOf(zend::Class ce, zend_string* name, zend::Class scope) {
-  const auto* constant =
-      static_cast<const zend_class_constant*>(zend_hash_find_ptr(&ce->constants_table, name));
+  const zend_class_constant* constant = constantOf(ce, name);
   const bool isLiteral = constant != nullptr &&
                          (ce->ce_flags & (ZEND_ACC_TRAIT | ZEND_ACC_ENUM)) == 0 &&
                          Z_TYPE(constant->value) != IS_CONSTANT_AST &&
@@ -126,9 +134,16 @@ bool translateClassConstant(Env& env) {
   }
   runtime::Key key = keyFor(helper::findClassConstant).named(name).about(env.admit(*scope));
   byName ? key.named(Z_STR(owner.literal[1])) : key.about(env.admit(ce.known));
-  copyConstant(env,
-               resolve(env, helper::findClassConstant, key,
-                       {b.pointer(&op), b.pointer(handlerFunction(env)), b.pointer(ce.known)}));
+  Instr* address = resolve(env, helper::findClassConstant, key,
+                           {b.pointer(&op), b.pointer(handlerFunction(env)), b.pointer(ce.known)});
+  if (byName || !isEnumCase(ce.known, name)) {
+    copyConstant(env, address);
+    return true;
+  }
+  const Value object = makeValue(b, types::Object.withClass(ce.known, true),
+                                 b.load(address, field::kConstant.payload()));
+  retain(b, object, Anchor::Held);
+  env.setResult(object);
   return true;
 }
 

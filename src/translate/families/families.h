@@ -114,6 +114,11 @@ bool translateFinallyCall(Env& env);
 bool translateFinallyReturn(Env& env);
 bool translateDefined(Env& env);
 
+// errors.cpp
+bool translateThrow(Env& env);
+bool translateBeginSilence(Env& env);
+bool translateEndSilence(Env& env);
+
 // generators.cpp
 bool translateYield(Env& env);
 

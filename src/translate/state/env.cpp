@@ -61,7 +61,8 @@ ir::State* Env::stateAt(const zend_op& opline, ExitKind kind, ExitReason reason)
   const bool throws = kind == ExitKind::Throw || kind == ExitKind::ThrowIfRaised;
   Instr* stored = entry.storedWord(HeaderWord::Opline);
   if (throws) entry.storedWord(HeaderWord::Opline) = nullptr;
-  ir::State* result = b.unit().newState(state.pendingStores(b), {}, token(kind, reason));
+  state.listPendingStores(b, stores_);
+  ir::State* result = b.unit().newSplitState(stores_, token(kind, reason));
   entry.storedWord(HeaderWord::Opline) = stored;
   entry.opline = current;
   return result;
@@ -134,6 +135,7 @@ Value Env::refine(const Value& value, Type type) {
 }
 
 Value Env::requireType(const Value& value, Type wanted, Type seen) {
+  if (value.type.is(wanted) && wanted.baseClass() == nullptr) return value;
   Instr* fits = hasType(b, value, wanted);
   (seen & value.type).is(wanted) ? require(fits, ExitReason::Type) : requireUsually(fits);
   return refine(value, wanted);
@@ -215,6 +217,18 @@ void Env::slowCall(const Helper& helper, Instr* argument) {
   forgetWhatChanges(*b.emitVerbatim(instr));
 }
 
+// Where destructors are the rule, storing the state is cheaper than a slow path that undoes it.
+void Env::destroyIfLastOwner(const Value& value, ExitKind onException, Builder::Label& done) {
+  state.flush(b);
+  Builder::Label other;
+  b.orJump(hasType(b, value, types::Object), other, 0.7);
+  b.orJump(b.compare(Cond::Eq, b.load(value.payload, field::kCount), 1, Width::Bits32), other, 0.7);
+  call(helper::releaseLastOwner, {value.payload});
+  if (onException == ExitKind::ThrowIfRaised) checkException();
+  b.jump(done);
+  b.bind(other);
+}
+
 void Env::releaseOne(const Drop& drop, ExitKind onException) {
   const Value& value = drop.value;
   if (!b.reachable() || !value.mayBeCounted()) return;
@@ -223,6 +237,9 @@ void Env::releaseOne(const Drop& drop, ExitKind onException) {
     return;
   }
   buildLists(*this);
+  Builder::Label done;
+  if (profile->saw(profile::Saw::Destructor) && value.type.mayBe(types::Object))
+    destroyIfLastOwner(value, onException, done);
   const bool direct =
       drop.check == ir::RootCheck::ThroughReference && !value.type.mayBe(types::Reference);
   Instr* instr = b.unit().newInstr(Op::Release, {value.payload, value.tag});
@@ -230,6 +247,9 @@ void Env::releaseOne(const Drop& drop, ExitKind onException) {
   instr->state = stateAt(*op, onException);
   forgetWhatChanges(*instr);
   b.emit(instr);
+  if (done.block == nullptr) return;
+  b.jump(done);
+  b.bind(done);
 }
 
 void Env::release(std::span<const Drop> drops, bool mayHaveThrown) {

@@ -152,8 +152,10 @@ class Env {
  private:
   void fallBackUnless(Instr* condition, double probability);
   void guard(Instr* condition, ExitReason reason, bool protectsNothing);
+  void destroyIfLastOwner(const Value& value, ExitKind onException, Builder::Label& done);
 
   std::map<const zend_op*, region::CallMap> callMaps_;
+  std::vector<ir::Writeback> stores_;
 };
 
 }  // namespace tusk::translate

@@ -116,18 +116,20 @@ Instr* askClassCache(Env& env, const Helper& helper, runtime::Key question, Inst
                      std::optional<zend::Class> scope, const void* subject) {
   constexpr int64_t kEntryBytes = sizeof(runtime::ClassCacheEntry);
   Builder& b = env.b;
-  scope ? question.about(env.admit(*scope)) : question.named("in any scope");
+  Instr* scopeValue = scope ? b.pointer(*scope) : loadScope(env);
+  const bool isOwnClass = !scope && scopeValue == ce;
+  scope ? question.about(env.admit(*scope))
+        : question.named(isOwnClass ? "in its own scope" : "in any scope");
   const int64_t start = numberOf(env.keys.questions, question) * kEntryBytes;
   Instr* offset = b.emit(Op::And, b.add(b.emit(Op::Shl, ce, 2), start),
                          runtime::kClassCacheBytes - kEntryBytes);
   Instr* entry = b.emit(Op::Add, {offset, b.addressOf(field::kClassCacheEntries)});
-  Instr* scopeValue = scope ? b.pointer(*scope) : loadScope(env);
 
   Builder::Label done;
   Builder::Label unanswered;
   b.orJump(env.unlessStressed(b.compare(Cond::Eq, b.load(entry, field::kCachedClass), ce)),
            unanswered);
-  if (!scope)
+  if (!scope && !isOwnClass)
     b.orJump(b.compare(Cond::Eq, b.load(entry, field::kCachedScope), scopeValue), unanswered);
   b.jump(done, {b.load(entry, field::kCachedAnswer)});
   b.bind(unanswered);

@@ -152,23 +152,28 @@ void VmState::forEachHeaderWord(Builder& b, Audience audience, Visit visit) {
   visit(stackTop.base, stackTop.field, top.address, storedTop);
 }
 
-std::vector<ir::Writeback> VmState::pendingStores(Builder& b) {
-  std::vector<ir::Writeback> stores;
-  stores.reserve(slots.size() + 8);
+void VmState::listPendingStores(Builder& b, std::vector<ir::Writeback>& stores) {
+  stores.clear();
+  const auto add = [&](Instr* base, Instr* value, int32_t offset, Width width) {
+    // The stores to an inlined callee's frame are then fixed too.
+    if (base->is(Op::Add) && base->args[0]->is(Op::FramePointer) && base->args[1]->isConst()) {
+      offset += static_cast<int32_t>(base->args[1]->imm);
+      base = base->args[0];
+    }
+    stores.push_back({base, value, offset, width});
+  };
   forEachHeaderWord(b, Audience::Engine, [&](Instr* base, Field word, Instr* value, Instr* stored) {
-    if (value != stored) stores.push_back({base, value, word.offset, word.width});
+    if (value != stored) add(base, value, word.offset, word.width);
   });
   for (const Slot& slot : slots) {
     if (!slot.isDirty() || stack[slot.depth].phase == Phase::Leaving) continue;
     Instr* frame = stack[slot.depth].frame->address;
     const auto offset = static_cast<int32_t>(slot.offset);
-    if (slot.payloadDirty && !slot.value.type.is(types::TagOnly)) {
-      stores.push_back({frame, slot.value.payload, offset, slot.width});
-    }
+    if (slot.payloadDirty && !slot.value.type.is(types::TagOnly))
+      add(frame, slot.value.payload, offset, slot.width);
     const Field tag = field::kTemporary.plus(offset).tag();
-    if (slot.tagDirty) stores.push_back({frame, slot.value.tag, tag.offset, tag.width});
+    if (slot.tagDirty) add(frame, slot.value.tag, tag.offset, tag.width);
   }
-  return stores;
 }
 
 void VmState::flush(Builder& b, Audience audience) {

@@ -12,7 +12,7 @@
 // - A slot that is not listed is in memory. So is a local that other code can reach by name.
 // - Memory never holds a counted value that a local has let go of, since a bailout gives no
 // warning.
-// - Whatever runs PHP code first gets all of pendingStores(): by flush(), or in its ir::State.
+// - Whatever runs PHP code first gets all the pending stores: by flush(), or in its ir::State.
 namespace tusk::translate {
 
 // A place on the VM's stack.
@@ -108,7 +108,7 @@ class VmState {
   void refine(Builder& b, const Value& value, Type type);
 
   // The stores that would bring memory up to date.
-  std::vector<ir::Writeback> pendingStores(Builder& b);
+  void listPendingStores(Builder& b, std::vector<ir::Writeback>& stores);
   void flush(Builder& b, Audience audience = Audience::Engine);
   void flush(Builder& b, Slot& slot) const;
   void flushTag(Builder& b, Slot& slot) const;

@@ -37,7 +37,8 @@ namespace {
 uint64_t answer(Stop::Kind kind, SyncPoint point, std::vector<uint64_t> operands) {
   Stop stop{.kind = kind, .token = point.token(), .operands = std::move(operands)};
   if (point.framePointer() != &world().frame()) std::abort();
-  for (int i = 0; i < point.storeCount(); ++i) stop.stores.push_back(point.store(i));
+  stop.stores.resize(point.storeCount());
+  point.listStores(stop.stores.data());
   for (int i = 0; i < point.retainCount(); ++i) stop.retains.push_back(point.retain(i));
   const Answer answer = handleStop(stop);
   if (kind == Stop::SlowCall || kind == Stop::Resolve) point.setResult(answer.result);

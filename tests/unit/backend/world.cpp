@@ -7,7 +7,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "backend/offset_table.h"
+#include "ir/hash_index.h"
 
 asm(R"(
   .pushsection .text
@@ -53,7 +53,7 @@ uint64_t record(std::initializer_list<uint64_t> words) {
   uint64_t hash = world().log.size();
   for (uint64_t word : words) {
     world().log.push_back(word);
-    hash = mixHash(hash, word);
+    hash = ir::mixHash(hash, word);
   }
   overwriteRegisters();
   return hash;
@@ -90,7 +90,7 @@ void World::reset(uint64_t seed) {
   log.clear();
   for (Region* region : regions) {
     for (uint64_t& word : region->words) {
-      const uint64_t bits = mixHash(random(), seed);
+      const uint64_t bits = ir::mixHash(random(), seed);
       const uint64_t choices[] = {bits, bits % 8, bits % 1024, -(bits % 200),
                                   std::bit_cast<uint64_t>(static_cast<double>(bits % 64) / 4 - 3)};
       word = choices[random() % std::size(choices)];

@@ -33,6 +33,8 @@ final class SuiteRunner implements Program
         }
         PHP;
 
+    /** Of the last run. */
+    public float $cpuSeconds = 0;
     private string $directory;
     /** Tests write beside themselves. */
     private Snapshot $tests;
@@ -79,8 +81,10 @@ final class SuiteRunner implements Program
         $report = "$this->directory/junit.xml";
         file_put_contents($report, '');
 
+        $command = [...$php->command('php', self::SETTINGS), ...$this->phpunit($report)];
+        $before = Process::cpuSecondsOfEnded();
         $process = new Process(
-            [...$php->command('php', self::SETTINGS), ...$this->phpunit($report)],
+            $command,
             new Limits(self::SECONDS),
             Process::CAPTURED,
             [
@@ -90,6 +94,7 @@ final class SuiteRunner implements Program
             "$this->directory/source",
         );
         $status = $process->wait();
+        $this->cpuSeconds = Process::cpuSecondsOfEnded() - $before;
         $results = JunitReport::results($report);
         if (in_array($status, self::ORDERLY_ENDS, true) && preg_grep('/^passed/', $results)) {
             return new Transcript($results);

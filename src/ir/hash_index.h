@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-namespace tusk::backend {
+namespace tusk::ir {
 
 constexpr uint64_t mixHash(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9e3779b97f4a7c15;
@@ -12,7 +12,7 @@ constexpr uint64_t mixHash(uint64_t hash, uint64_t word) {
 }
 
 // An open-addressed set of numbers that stand for keys kept elsewhere.
-class OffsetTable {
+class HashIndex {
  public:
   static constexpr uint32_t kAbsent = UINT32_MAX;
 
@@ -39,8 +39,8 @@ class OffsetTable {
     uint32_t number = kAbsent;
   };
 
-  void grow() {
-    const size_t size = cells_.empty() ? 64 : 4 * cells_.size();
+  [[gnu::noinline]] void grow() {
+    const size_t size = cells_.empty() ? 256 : 4 * cells_.size();
     for (const Cell& cell : std::exchange(cells_, std::vector<Cell>(size))) {
       if (cell.number == kAbsent) continue;
       uint32_t at = cell.hash;
@@ -53,4 +53,4 @@ class OffsetTable {
   size_t count_ = 0;
 };
 
-}  // namespace tusk::backend
+}  // namespace tusk::ir
