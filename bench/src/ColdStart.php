@@ -10,6 +10,7 @@ final class ColdStart
     public const PACKAGES = ['php-fpm'];
     private const REQUESTS = 1000;
     private const REQUESTS_A_TURN = 25;
+    private const NEVER = 9999;
     private const MILESTONES = [50, 150, 500, 1000];
 
     public function __construct(private readonly Options $options)
@@ -75,7 +76,8 @@ final class ColdStart
         $figures = ['interpreter: CPU ms a request' => $plain['cpu'][self::REQUESTS] / self::REQUESTS];
         foreach ($records as $label => ['cpu' => $cpu, 'latencies' => $latencies]) {
             $behind = array_filter(array_keys($cpu), fn(int $served): bool => $cpu[$served] > $plain['cpu'][$served]);
-            $figures["$label: even for good after requests"] = max([0, ...$behind]) + self::REQUESTS_A_TURN;
+            $figures["$label: first even after requests"] = min([self::NEVER, ...array_diff(array_keys($cpu), $behind)]);
+            $figures["$label: last behind after requests"] = max([0, ...$behind]);
             foreach (self::MILESTONES as $served) {
                 $figures["$label: CPU of the first $served, of interpreter's"] = $cpu[$served] / $plain['cpu'][$served];
             }

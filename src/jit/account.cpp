@@ -7,10 +7,6 @@
 namespace tusk::jit {
 namespace {
 
-double tune(const char* name, double value) {
-  return std::getenv(name) != nullptr ? std::atof(std::getenv(name)) : value;
-}
-
 constexpr int64_t kCostPerTranslation = 60'000;
 constexpr int64_t kCostPerOpline = 6000;
 constexpr int64_t kCostPerRecording = 25;
@@ -18,10 +14,17 @@ constexpr int64_t kCostPerRecording = 25;
 // Enough for a short script's few hot functions.
 constexpr int64_t kThreadsGrant = 3'000'000;
 constexpr int64_t kServersGrant = 15'000'000;
-const double kThreadsShare = tune("T_SHARE", 0.04);
-const double kServersShare = tune("T_SSHARE", 0.05);
-const double kSpentShareOfGain = tune("T_GAIN", 0.5);
-const double kServersShareOfGain = tune("T_SGAIN", 1);
+constexpr double kThreadsShare = 0.04;
+constexpr double kShareOfGain = 0.5;
+// A server's share grows to this, with the square of its requests. The longer it has lived, the
+// surer it is that even seldom code will pay.
+constexpr double kServersFullShare = 0.25;
+constexpr double kRequestsToFullShare = 400;
+
+double serversShare() {
+  const double age = std::min(server.shared->requests / kRequestsToFullShare, 1.0);
+  return kServersFullShare * age * age;
+}
 
 int64_t shareOf(int64_t amount, double share) {
   return static_cast<int64_t>(static_cast<double>(amount) * share);
@@ -67,10 +70,10 @@ void settleAccounts() {
         advance(own.recordedOplines[isShared], thisThread->counters.recordedOplines[isShared]);
     if (isShared != 0 && server.settings.isServer) {
       server.shared->balance +=
-          shareOf(elapsed, kServersShare) + shareOf(gain, kServersShareOfGain) - cost;
+          shareOf(elapsed, serversShare()) + shareOf(gain, kShareOfGain) - cost;
     } else {
-      own.balance += shareOf(gain, kSpentShareOfGain) - cost;
-      own.surplus += shareOf(gain, kSpentShareOfGain) - cost;
+      own.balance += shareOf(gain, kShareOfGain) - cost;
+      own.surplus += shareOf(gain, kShareOfGain) - cost;
       request().privateLoss += cost - gain;
     }
   }

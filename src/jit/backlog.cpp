@@ -41,8 +41,9 @@ using profile::SiteState;
 
 // The next request may be waiting for this worker, so it compiles for only a part of the time that
 // the last one took.
-constexpr int64_t kRequestShare = 3;
+constexpr int64_t kRequestPercent = 60;
 constexpr int64_t kLeastLimit = 1'500'000;
+constexpr uint32_t kInlinedOplines = 16;
 // A site that is still hot after this long repays its translation within the request.
 constexpr std::chrono::milliseconds kLongestWait{30};
 
@@ -57,7 +58,7 @@ int64_t wholeBudget() { return int64_t{server.settings.compileBudget} * 1'000'00
 bool hasTimeFor(const Site& site) {
   Backlog& own = backlog();
   if (own.limit == 0) {
-    const int64_t share = (cpuNanoseconds() - request().cpuAtStart) / kRequestShare;
+    const int64_t share = (cpuNanoseconds() - request().cpuAtStart) * kRequestPercent / 100;
     own.limit = std::min(std::max(share, kLeastLimit), wholeBudget());
   }
   // A server with a saved profile is there to be warm at once.
@@ -76,12 +77,22 @@ bool isNeedlessLoop(const Site& site) {
          hasPrologue(entry) && entry.hooked && entry.state == SiteState::Profiling;
 }
 
-void consider(Backlog::Due due) {
+// Its callers are mostly due at the same time, and if they all inline it, it never is again.
+bool waitsForCallers(Site& site) {
+  if (site.state != SiteState::Profiling || site.waits > 0 || !hasPrologue(site) ||
+      runsToProfile(site) >= kOptimizeThreshold || extentOf(site).reached > kInlinedOplines)
+    return false;
+  ++site.waits;
+  return true;
+}
+
+void takeUp(Backlog::Due due) {
   Site& site = *due.site;
   const Lease& lease = backlog().lease;
   if (site.code != due.code || site.state == SiteState::Interpreted) return;
-  site.countdown = isNeedlessLoop(site) ? runsToProfile(site) : 1;
-  if (!lease || isNeedlessLoop(site) || !hasTimeFor(site) ||
+  const bool mayBeNeedless = isNeedlessLoop(site) || waitsForCallers(site);
+  site.countdown = mayBeNeedless ? runsToProfile(site) : 1;
+  if (!lease || mayBeNeedless || !hasTimeFor(site) ||
       (site.state == SiteState::Cold && excludeIfMatched(*site.record, lease)) ||
       waitsForSavedProfile(site) || site.record->profile == nullptr)
     return;
@@ -158,7 +169,7 @@ void prepareBacklog() {
   if (!own.lease && mayCompile()) own.lease = Lease{server.shared->cache->lease, std::try_to_lock};
   std::ranges::stable_sort(own.due, std::greater{},
                            [](const Backlog::Due& due) { return due.site->runs.get(); });
-  for (const Backlog::Due& due : std::exchange(own.due, {})) consider(due);
+  for (const Backlog::Due& due : std::exchange(own.due, {})) takeUp(due);
   if (own.ready.empty()) own.lease = {};
 }
 

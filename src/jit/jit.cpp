@@ -3,8 +3,10 @@
 #include "insight/announce.h"
 #include "insight/compilation.h"
 #include "insight/sampler.h"
+#include "jit/account.h"
 #include "jit/backlog.h"
 #include "jit/crash_guard.h"
+#include "jit/dormancy.h"
 #include "jit/exits.h"
 #include "jit/jump_start.h"
 #include "jit/limits.h"
@@ -158,7 +160,8 @@ void start(const Settings& settings) {
   }
   prepareStubs();
   prepareRetranslation();
-  startPacing();
+  openAccounts();
+  resetDormancy(*server.shared);
   startHoldingOpcache();
   hookEndOfResponse();
   runtime::hookCycleCollector();
@@ -222,6 +225,7 @@ void finishRequestWork() {
   logReachedLimits();
   if (hasJoined() && standing().runsCompiledCode) {
     learnSavedNames();
+    if (server.settings.isServer && pacesProfiling()) wakeDormantSites();
     advanceRetranslation();
     prepareBacklog();
     announceNewCode();

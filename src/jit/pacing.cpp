@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/account.h"
+#include "jit/dormancy.h"
 #include "jit/jit.h"
 
 namespace tusk::jit {
@@ -21,10 +22,6 @@ constexpr int kMostDoubt = 6;
 // The runs that short-lived code needs double whenever so many hot scripts have been freed. Their
 // room does not come back before the request ends.
 constexpr uint32_t kDeadScriptsPerDoubling = 8;
-// A server's bar falls in each request that leaves time over, and rises in the others.
-constexpr uint32_t kHighestBar = 1000;
-constexpr double kBarFall = 0.85;
-constexpr double kBarRise = 1.05;
 // A new version that the account cannot pay for waits for this many more failures.
 constexpr int32_t kUnpaidFailures = 2000;
 constexpr int32_t kLeastFailures = 12;
@@ -35,8 +32,6 @@ constexpr int64_t kBytesPerFailure = 4;
 // A server will go on failing for much longer than it has.
 constexpr int kServerEagerness = 16;
 constexpr int kLoopPatience = 4;
-// A server lives long enough for any code to pay, but the cache is for what most requests need.
-constexpr int kMostRequestsPerRun = 10;
 // Code that runs seldom is profiled for about this many requests, so that warming up comes to an
 // end.
 constexpr int kProfiledRequests = 20;
@@ -44,13 +39,8 @@ constexpr int kLeastProfiledRuns = 8;
 
 uint32_t requestCount() { return server.shared->requests.load(std::memory_order_relaxed); }
 
-// The longer a site has waited, the more seldom it asks.
 bool wait(Site& site) {
-  constexpr uint32_t kLongestWait = 1 << 16;
-  const uint32_t runs =
-      std::clamp<uint32_t>(site.runs / 4, server.settings.threshold, kLongestWait);
-  site.countdown = static_cast<int32_t>(runs);
-  if (site.runs < UINT32_MAX - runs) site.runs += runs;
+  countOn(site);
   return false;
 }
 
@@ -78,17 +68,6 @@ bool isAffordable(int64_t cost, double promise) {
   const auto price = static_cast<double>(cost);
   return promise >= 1 ? static_cast<double>(own.balance) >= price * kCoveredShare
                       : static_cast<double>(own.surplus) >= price / promise;
-}
-
-bool isWorthProfilingInServer(Site& site) {
-  if (requestCount() - site.since > uint64_t{site.runs} * kMostRequestsPerRun) {
-    startCountdown(site);
-    return false;
-  }
-  if (server.settings.compileBudget == 0) return true;
-  if (site.runs < server.shared->bar) return wait(site);
-  if (balanceFor(*site.record) <= 0) settleAccounts();
-  return balanceFor(*site.record) > 0 || wait(site);
 }
 
 // For tusk.stress_profile. Each power of two is as likely as another, so that both a program that
@@ -122,11 +101,6 @@ bool pacesOptimizing() {
   return server.settings.hasAutoOptimizeThreshold && server.settings.profileStressSeed == 0;
 }
 
-void startPacing() {
-  openAccounts();
-  server.shared->bar = kHighestBar;
-}
-
 void paceNewRequest() {
   server.shared->requests.fetch_add(1, std::memory_order_relaxed);
   request().cpuAtStart = thisThread->account.cpu;
@@ -138,9 +112,14 @@ void paceEndOfRequest() {
   int& doubt = thisThread->account.doubt;
   if (const int64_t loss = request().privateLoss; loss != 0)
     doubt = std::clamp(doubt + (loss > 0 ? 1 : -1), 0, kMostDoubt);
-  Store& store = *server.shared;
-  const double bar = store.balance > 0 ? store.bar * kBarFall : store.bar * kBarRise + 1;
-  store.bar = std::clamp<uint32_t>(static_cast<uint32_t>(bar), kServerThreshold, kHighestBar);
+}
+
+void countOn(Site& site) {
+  constexpr uint32_t kLongestWait = 1 << 16;
+  const uint32_t runs =
+      std::clamp<uint32_t>(site.runs / 4, server.settings.threshold, kLongestWait);
+  site.countdown = static_cast<int32_t>(runs);
+  if (site.runs < UINT32_MAX - runs) site.runs += runs;
 }
 
 void startCountdown(Site& site) {

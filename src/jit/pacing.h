@@ -19,12 +19,13 @@ inline constexpr int32_t kBreakEvenRuns = 3000;
 bool pacesProfiling();
 bool pacesOptimizing();
 
-void startPacing();
 void paceNewRequest();
 void paceEndOfRequest();
 
 // Begins the site's first countdown.
 void startCountdown(profile::Site& site);
+// Begins another. The longer a site has waited, the more seldom it asks.
+void countOn(profile::Site& site);
 // For when a countdown has run out. If they say no, they have begun another.
 bool isWorthProfiling(profile::Site& site);
 bool isWorthOptimizing(profile::Site& site);

@@ -6,6 +6,7 @@
 
 #include "insight/thread.h"
 #include "jit/attach.h"
+#include "jit/dormancy.h"
 #include "jit/jump_start.h"
 #include "jit/retranslate_all.h"
 #include "jit/site_life.h"
@@ -30,6 +31,7 @@ void startAfresh(Store& store, profile::FunctionRecord* newestKept) {
   ++store.epoch;
   store.keys = {};
   forgetRetranslation();
+  resetDormancy(store);
   store.cache->clearTranslations();
   store.compiledSites = 0;
   store.recordsWhenWarming = store.recordCount;

@@ -16,8 +16,10 @@ bool mayFollow(SiteState from, SiteState to) {
   switch (to) {
     case Cold:
       return false;
-    case Profiling:
+    case Dormant:
       return from == Cold;
+    case Profiling:
+      return from == Cold || from == Dormant;
     case Compiled:
     case Brief:
       return from != Interpreted;
@@ -43,6 +45,7 @@ std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) 
       return {addressOf(tusk_watched_enter), addressOf(tusk_census_call)};
     case SiteState::Brief:
       return {addressOf(tusk_interpret), site.code};
+    case SiteState::Dormant:
     case SiteState::Interpreted:
       return {addressOf(tusk_interpret), addressOf(tusk_call_interpreted)};
     default:
@@ -52,7 +55,8 @@ std::pair<const void*, const void*> routesOf(const Site& site, SiteState state) 
 
 // Then the opline has its own handler back, which spares the interpreter the stub.
 bool isBypassed(SiteState state) {
-  return state == SiteState::Brief || state == SiteState::Interpreted;
+  return state == SiteState::Dormant || state == SiteState::Brief ||
+         state == SiteState::Interpreted;
 }
 
 // A worker that is killed in between leaves routes of which each is right by itself.

@@ -12,10 +12,11 @@
 //                           │    v          │
 //                           Outdated <──────┘
 //
-// Brief takes the place of Compiled for very short code, and is never counted.
-// Live code, and code from a saved profile, goes from Cold straight to Compiled. Any of the last
-// three goes to Withdrawn, and from there to Compiled with new code. Any state goes to Interpreted,
-// for good. Starting the cache afresh takes all back to Cold, but for an excluded function's.
+// Dormant may come between Cold and Profiling. Brief takes the place of Compiled for very short
+// code, and is never counted. Live code, and code from a saved profile, goes from Cold straight to
+// Compiled. Any of the last three goes to Withdrawn, and from there to Compiled with new code. Any
+// state goes to Interpreted, for good. Starting the cache afresh takes all back to Cold, but for an
+// excluded function's.
 namespace tusk::jit {
 
 using Lease = std::unique_lock<cache::WriteLease>;

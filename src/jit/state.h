@@ -47,6 +47,14 @@ struct Match;
 struct Retranslation;
 struct LoadedProfile;
 
+// See dormancy.h. All but `bar` need the lease.
+struct Dormancy {
+  cache::Racy<uint32_t> bar;  // The least rate that is being served.
+  cache::Racy<bool> hasSleepers;
+  profile::FunctionRecord* next;  // In the current round over the records.
+  bool hasPassedOver;
+};
+
 // A code cache and what is kept with it.
 struct Store {
   cache::CodeCache* cache;
@@ -59,7 +67,7 @@ struct Store {
   // These serve the shared store only.
   std::atomic<uint32_t> requests;
   std::atomic<int64_t> balance;  // See account.h.
-  cache::Racy<uint32_t> bar;     // The runs after which a site is profiled.
+  Dormancy dormancy;
   std::atomic<int64_t> opcacheRestarts;
   std::atomic<uint32_t> epoch;  // It changes whenever the cache starts afresh.
   std::atomic<bool> draining;

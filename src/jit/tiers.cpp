@@ -171,9 +171,14 @@ FunctionProfile* makeProfile(FunctionRecord& record) {
   return made;
 }
 
+void beginProfiling(Site& site, const Lease& lease) {
+  if (!excludeIfMatched(*site.record, lease) && !startProfiling(site, lease))
+    finishCompiling(site, {}, lease);
+}
+
 void siteBecameHot(Site& site, zend_execute_data& frame) {
   FunctionRecord& record = *site.record;
-  if (record.profile == nullptr && !isWorthProfiling(site)) return;
+  if (site.state == SiteState::Cold && record.profile == nullptr && !isWorthProfiling(site)) return;
   const bool isReady = site.state == SiteState::Cold
                            ? record.savedNumber != 0
                            : site.state != SiteState::Outdated && !needsRecorder(site);

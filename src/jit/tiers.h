@@ -9,6 +9,8 @@ namespace tusk::jit {
 
 // An empty profile, not yet the record's; null if the cache is full.
 profile::FunctionProfile* makeProfile(profile::FunctionRecord& record);
+// For a site whose function has no profile. It may turn out to be excluded.
+void beginProfiling(profile::Site& site, const Lease& lease);
 // The site's countdown has run out, with `frame` about to run its opline.
 void siteBecameHot(profile::Site& site, zend_execute_data& frame);
 // Whether the site has code that retranslate-all may make again.

@@ -16,6 +16,7 @@ struct FunctionRecord;
 // jit/site_life.h has the transitions.
 enum class SiteState : uint8_t {
   Cold,       // It counts down to being profiled.
+  Dormant,    // It waits for a server to have the time for it, and does not count meanwhile.
   Profiling,  // It counts down to being compiled.
   Compiled,   // Its code is entered.
   Counted,    // The same, while the census counts each entry.
@@ -49,7 +50,8 @@ struct Site {
   Racy<bool> hoistingFailed;
   Racy<bool> isIdle;     // The census found its code unused, mostly because all callers inline it.
   Racy<uint32_t> since;  // The server's count of requests when `runs` was 0.
-  Racy<uint32_t> runs;   // In the interpreter, by the end of the current countdown.
+  Racy<uint32_t>
+      runs;  // In the interpreter, by the end of the current countdown; see jit/dormancy.h.
 };
 
 // A source key of live translations. Compiled code jumps through `code` once it is set.

@@ -70,6 +70,15 @@ bool hasOpData(const zend_op& op) {
   }
 }
 
+// Whether only a few oplines can follow, as behind an autoloader's `require`.
+static bool isNearEnd(const zend_op_array& code, const zend_op& op) {
+  constexpr ptrdiff_t kFewOplines = 16;
+  const std::span rest{&op, static_cast<const zend_op*>(code.opcodes + code.last)};
+  return std::ssize(rest) <= kFewOplines && std::ranges::none_of(rest, [](const zend_op& later) {
+           return jumpOperandOf(later) != nullptr && jumpOperandOf(later) <= &later;
+         });
+}
+
 const zend_op* jumpTargetOf(const zend_op& op) {
   return jumpOperandOf((&op)[isSmartBranch(op) ? 1 : 0]);
 }
@@ -308,10 +317,10 @@ bool hasDynamicScope(const zend_op_array& code) {
   for (const zend_string* name : std::span{code.vars, static_cast<size_t>(code.last_var)}) {
     if (view(name) == "http_response_header") return true;
   }
-  return std::ranges::any_of(std::span{code.opcodes, code.last}, [](const zend_op& op) {
+  return std::ranges::any_of(std::span{code.opcodes, code.last}, [&](const zend_op& op) {
     switch (op.opcode) {
       case ZEND_INCLUDE_OR_EVAL:
-        return true;
+        return !isNearEnd(code, op);
       case ZEND_FETCH_R:
       case ZEND_FETCH_W:
       case ZEND_FETCH_RW:
@@ -330,6 +339,11 @@ bool hasDynamicScope(const zend_op_array& code) {
         return false;
     }
   });
+}
+
+bool includesCode(const zend_op_array& code) {
+  return std::ranges::count(std::span{code.opcodes, code.last}, ZEND_INCLUDE_OR_EVAL,
+                            &zend_op::opcode) != 0;
 }
 
 uint32_t frameBytesOf(const zend_function& function, uint32_t argumentCount) {

@@ -99,8 +99,10 @@ std::vector<LoopRange> loopRangesOf(const zend_op_array& code);
 
 // The index of the first opline after those that receive arguments.
 uint32_t bodyStartOf(const zend_op_array& code);
-// Whether other code may reach the locals by name, through a symbol table.
+// Whether compiled code is to expect other code to reach the locals by name, through a symbol
+// table. Where it does not, the interpreter finishes a frame that has got one.
 bool hasDynamicScope(const zend_op_array& code);
+bool includesCode(const zend_op_array& code);
 uint32_t frameBytesOf(const zend_function& function, uint32_t argumentCount);
 std::string nameOf(const zend_op_array& code);
 

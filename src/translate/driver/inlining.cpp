@@ -52,7 +52,8 @@ const char* refusalOf(const Env& env, const Frame& callee, double share) {
     return "it is too large";
   if (env.translatedOplines / scale > (size > kTinySize ? kBudget : 3 * kBudget))
     return "the caller has grown too large";
-  return zend::hasDynamicScope(code) ? "it reaches its variables by name" : nullptr;
+  const bool isDynamic = zend::hasDynamicScope(code) || zend::includesCode(code);
+  return isDynamic ? "it reaches its variables by name" : nullptr;
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ Result takeResult(Env& env, const Input& input, bool isUsed) {
     retain(env.b, input.value, Anchor::Held);
     env.releaseOne({input.value, ir::RootCheck::Direct}, ExitKind::Stay);
   }
-  if (env.code().last_var > kReleasedInLineLimit) env.setSlot(input.operand.offset, null);
+  if (env.code().last_var > kReleasedInLineLimit || env.frame().dynamicScope)
+    env.setSlot(input.operand.offset, null);
   env.slot(input.operand).value = null;
   return {input.value, input.value.mayHaveDestructor()};
 }
@@ -96,7 +97,7 @@ void returnToCaller(Env& env, const Input& input, bool isUsed) {
 
   // Without extra arguments, only code that the frame has called can have set these flags.
   const bool isPlain = env.job.prologue && env.state.top.base == b.unit().framePointer() &&
-                       !mayKeepNamedArguments(env.code());
+                       !mayKeepNamedArguments(env.code()) && !env.frame().dynamicScope;
   if (!isPlain) {
     constexpr uint32_t kExtras =
         ZEND_CALL_HAS_SYMBOL_TABLE | ZEND_CALL_FREE_EXTRA_ARGS | ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
@@ -140,7 +141,9 @@ bool translateVerifyReturn(Env& env) {
 }
 
 bool translateReturn(Env& env) {
-  if (env.frame().dynamicScope || env.profile->op1.content().mayBe(types::Undef)) return false;
+  // A script hands its variables back to the scope that it has run in.
+  if (env.code().function_name == nullptr || env.profile->op1.content().mayBe(types::Undef))
+    return false;
   const Input input = read(env, zend::op1(*env.op), env.profile->op1);
   if (!env.b.reachable()) return true;
   if (env.activation->caller != nullptr) {
