@@ -29,11 +29,12 @@ final class TestSuites
     /** @return array<string, float> */
     public function take(string $version): array
     {
+        $runners = self::runners();
         $interpreter = new Php($version, []);
         $tusk = $interpreter->withTusk([], '');
         $directory = "{$this->options->scratch}/suite";
         $figures = [];
-        foreach (self::runners() as $name => $runner) {
+        foreach ($runners as $name => $runner) {
             if ($this->options->names !== [] && !in_array($name, $this->options->names, true)) {
                 continue;
             }

@@ -23,6 +23,7 @@ foreach (explode("\n", getenv('TUSK_VERSIONS')) as $version) {
         'programs' => (new DifferentialTests($php, (int) (getenv('TUSK_SEED') ?: 1)))->tests(),
         'translations' => $translations->tests($php),
         'behaviour' => (new BehaviourTests($php))->tests(),
+        'pacing' => (new PacingTests($php))->tests(),
         'operation' => (new OperationTests($php))->tests(),
         'selection' => (new SelectionTests($php))->tests(),
         'refusal' => (new RefusalTests($php, getenv('TUSK_XDEBUG')))->tests(),

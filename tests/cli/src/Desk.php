@@ -72,7 +72,10 @@ final class Desk
     /** @param list<string> $command */
     public function start(array $command, string $input = ''): Run
     {
-        $environment = ['PHPRC' => $this->directory, 'PHP_INI_SCAN_DIR' => "$this->directory/conf.d"];
+        $environment = [
+            'PHPRC' => $this->directory, 'PHP_INI_SCAN_DIR' => "$this->directory/conf.d",
+            'XDG_CACHE_HOME' => getenv('TUSK_SCRATCH') . '/cache',
+        ];
         return new Run($command, $input, $this->directory, $environment);
     }
 }

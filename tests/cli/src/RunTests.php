@@ -26,6 +26,12 @@ final class RunTests
             $run = $desk->tusk('run', $desk->fixture('echo.php'))->expectEnd(7, 'compiled');
             $run->expectEqual($run->errors(), '');
         };
+        yield 'passes Tusk and its settings on to the PHPs that the script starts' => function (Desk $desk): void {
+            $desk->write('child.php', '<?php echo json_encode([Tusk\status()["enabled"], ini_get("tusk.exclude")]);');
+            $script = $desk->write('parent.php', '<?php passthru(escapeshellarg(PHP_BINARY) . " child.php");');
+            $run = $desk->tusk('run', '-d', 'tusk.exclude={closure}', $script)->expectEnd(0, '[true,"{closure}"]');
+            $run->expectEqual($run->errors(), '');
+        };
         yield '-d sets a setting' => function (Desk $desk): void {
             $desk->tusk('run', '-d', 'tusk.enable=0', $desk->fixture('echo.php'))->expectEnd(7, 'interpreted');
         };

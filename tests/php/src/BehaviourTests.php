@@ -11,7 +11,7 @@ final class BehaviourTests
     private const STATUS_TYPES = [
         'enabled' => 'bool', 'translations' => 'array', 'inlined_calls' => 'int', 'code_bytes' => 'int',
         'metadata_bytes' => 'int', 'compile_seconds' => 'float', 'entries' => 'int', 'exits' => 'int',
-        'failed_translations' => 'int', 'cache_full' => 'bool',
+        'failed_translations' => 'int', 'cache_full' => 'bool', 'failed_guards' => 'int',
     ];
     private const SETTINGS = [
         'enable', 'mode', 'threshold', 'optimize_threshold', 'cache_size', 'profile', 'verify', 'stress_exits',
