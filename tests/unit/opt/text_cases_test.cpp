@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <sstream>
 
@@ -18,7 +19,7 @@ namespace {
 
 using ir::Unit;
 
-const std::map<std::string, void (*)(Unit&)> kPasses = {
+const std::map<std::string, std::function<void(Unit&)>> kPasses = {
     {"simplify", simplifyUnit},
     {"unbox-doubles", unboxDoubles},
     {"thread-jumps", [](Unit& unit) { threadJumps(unit); }},
