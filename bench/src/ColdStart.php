@@ -76,7 +76,8 @@ final class ColdStart
         $figures = ['interpreter: CPU ms a request' => $plain['cpu'][self::REQUESTS] / self::REQUESTS];
         foreach ($records as $label => ['cpu' => $cpu, 'latencies' => $latencies]) {
             $behind = array_filter(array_keys($cpu), fn(int $served): bool => $cpu[$served] > $plain['cpu'][$served]);
-            $figures["$label: first even after requests"] = min([self::NEVER, ...array_diff(array_keys($cpu), $behind)]);
+            $even = array_diff(array_keys($cpu), $behind);
+            $figures["$label: first even after requests"] = min([self::NEVER, ...$even]);
             $figures["$label: last behind after requests"] = max([0, ...$behind]);
             foreach (self::MILESTONES as $served) {
                 $figures["$label: CPU of the first $served, of interpreter's"] = $cpu[$served] / $plain['cpu'][$served];

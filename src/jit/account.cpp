@@ -9,13 +9,15 @@ namespace {
 
 constexpr int64_t kCostPerTranslation = 60'000;
 constexpr int64_t kCostPerOpline = 6000;
-constexpr int64_t kCostPerRecording = 25;
+constexpr int64_t kCostPerRecording = 40;
 
 // Enough for a short script's few hot functions.
-constexpr int64_t kThreadsGrant = 3'000'000;
+constexpr int64_t kThreadsGrant = 1'500'000;
 constexpr int64_t kServersGrant = 15'000'000;
-constexpr double kThreadsShare = 0.04;
-constexpr double kShareOfGain = 0.5;
+constexpr double kThreadsShare = 0.02;
+// The gain is estimated low, and short functions do not count theirs.
+constexpr double kThreadsShareOfGain = 1;
+constexpr double kServersShareOfGain = 0.5;
 // A server's share grows to this, with the square of its requests. The longer it has lived, the
 // surer it is that even seldom code will pay.
 constexpr double kServersFullShare = 0.25;
@@ -70,10 +72,10 @@ void settleAccounts() {
         advance(own.recordedOplines[isShared], thisThread->counters.recordedOplines[isShared]);
     if (isShared != 0 && server.settings.isServer) {
       server.shared->balance +=
-          shareOf(elapsed, serversShare()) + shareOf(gain, kShareOfGain) - cost;
+          shareOf(elapsed, serversShare()) + shareOf(gain, kServersShareOfGain) - cost;
     } else {
-      own.balance += shareOf(gain, kShareOfGain) - cost;
-      own.surplus += shareOf(gain, kShareOfGain) - cost;
+      own.balance += shareOf(gain, kThreadsShareOfGain) - cost;
+      own.surplus += shareOf(gain, kThreadsShareOfGain) - cost;
       request().privateLoss += cost - gain;
     }
   }

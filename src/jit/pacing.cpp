@@ -15,6 +15,8 @@ using profile::Site;
 
 // Gains may pay for code that has shown only this part of the runs that it needs.
 constexpr int64_t kMostOptimism = 16;
+// Then even a total loss is a small part of the time that the code has taken.
+constexpr double kSurePromise = 16;
 // A large function may overdraw the account, or small ones would always come first.
 constexpr double kCoveredShare = 0.6;
 constexpr uint32_t kMostDepositedOplines = 150;
@@ -62,6 +64,7 @@ int64_t expectedRuns(const Site& site) {
 
 // `promise` is the expected gain over the cost.
 bool isAffordable(int64_t cost, double promise) {
+  if (promise >= kSurePromise) return true;
   if (promise * kMostOptimism < 1) return false;
   settleAccounts();
   const Account& own = thisThread->account;

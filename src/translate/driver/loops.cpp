@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "translate/driver/work.h"
 #include "translate/state/frames.h"
 
 namespace tusk::translate {
@@ -154,6 +155,7 @@ void openLoop(Env& env, uint32_t loop) {
   header->cold = b.block()->cold && view.trips < 100;
   b.jump(header, args);
   b.setBlock(header);
+  if (view.seen != nullptr) countWorkOfLoop(env, view.loop, *view.seen);
 
   state.slots = std::move(kept);
   state.forgetOutdatedWords(b);

@@ -28,7 +28,7 @@ final class ExplainTests
         };
         yield 'names a guard that fails' => function (Desk $desk): void {
             $script = $desk->write('a.php', '<?php function twice($n) { return $n + $n; }
-                for ($i = 0; $i < 5000; $i++) twice($i < 4000 ? 1 : 0.5);');
+                for ($i = 0; $i < 201000; $i++) twice($i < 200000 ? 1 : 0.5);');
             $desk->tusk('explain', '-d', 'tusk.exclude={main}', $script)
                 ->expectEnd(0, 'Guards that fail', '$n is float instead of int at line 1');
         };
