@@ -27,8 +27,9 @@ final class ExplainTests
                 ->expectEnd(0, 'Shop\tax is not inlined at line', ': inlining is off');
         };
         yield 'names a guard that fails' => function (Desk $desk): void {
-            $script = $desk->write('a.php', '<?php function twice($n) { return $n + $n; }
-                for ($i = 0; $i < 201000; $i++) twice($i < 200000 ? 1 : 0.5);');
+            // The interpreter would not enter the code of a much shorter function.
+            $script = $desk->write('a.php', '<?php function f($n) { return ($n + 1) * ($n + 2) * ($n + 3); }
+                for ($i = 0; $i < 201000; $i++) f($i < 200000 ? 1 : 0.5);');
             $desk->tusk('explain', '-d', 'tusk.exclude={main}', $script)
                 ->expectEnd(0, 'Guards that fail', '$n is float instead of int at line 1');
         };
