@@ -81,6 +81,15 @@ void settleAccounts() {
   }
 }
 
+int64_t mostSurplus() {
+  const Account& own = thisThread->account;
+  const auto& work = runtime::tables().run.work;
+  uint64_t unbooked = work[0] - own.work[0];
+  if (!server.settings.isServer) unbooked += work[1] - own.work[1];
+  return own.surplus +
+         shareOf(kGainPerOpline * static_cast<int64_t>(unbooked), kThreadsShareOfGain);
+}
+
 int64_t balanceFor(const profile::FunctionRecord& record) {
   return usesServersAccount(record) ? server.shared->balance.load() : thisThread->account.balance;
 }

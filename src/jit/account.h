@@ -23,6 +23,8 @@ inline bool usesServersAccount(const profile::FunctionRecord& record) {
 void openAccounts();
 // Books all that has happened since the last time. It takes a system call.
 void settleAccounts();
+// The most that the thread's surplus can be after settling. It takes none.
+int64_t mostSurplus();
 int64_t balanceFor(const profile::FunctionRecord& record);
 // A negative cost is a refund.
 void charge(const profile::FunctionRecord& record, int64_t cost);

@@ -66,9 +66,10 @@ int64_t expectedRuns(const Site& site) {
 bool isAffordable(int64_t cost, double promise) {
   if (promise >= kSurePromise) return true;
   if (promise * kMostOptimism < 1) return false;
+  const auto price = static_cast<double>(cost);
+  if (promise < 1 && static_cast<double>(mostSurplus()) < price / promise) return false;
   settleAccounts();
   const Account& own = thisThread->account;
-  const auto price = static_cast<double>(cost);
   return promise >= 1 ? static_cast<double>(own.balance) >= price * kCoveredShare
                       : static_cast<double>(own.surplus) >= price / promise;
 }

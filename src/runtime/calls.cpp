@@ -95,7 +95,34 @@ uintptr_t checkForException(zend_execute_data* caller) {
   return 1;
 }
 
-// For generators and __call, whose frames the engine rebuilds on the way.
+// Turns the call of a missing method into one of __call or __callStatic, in the same frame, which
+// the engine has made large enough. The unusual kinds are left for the engine to turn.
+void redirectToMagicMethod(zend_execute_data* call) {
+  zend_function* missing = call->func;
+  const zend_class_entry& scope = *missing->common.scope;
+  zend_function* magic =
+      (missing->common.fn_flags & ZEND_ACC_STATIC) != 0 ? scope.__callstatic : scope.__call;
+  if (magic->type != ZEND_USER_FUNCTION || magic->common.num_args != 2 ||
+      (ZEND_CALL_INFO(call) & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0)
+    return;
+  zval* slots = ZEND_CALL_ARG(call, 1);
+  if (const uint32_t count = ZEND_CALL_NUM_ARGS(call); count != 0) {
+    zend_array* arguments = newPackedArray(count);
+    for (uint32_t i = 0; i < count; ++i) ZVAL_COPY_VALUE(&arguments->arPacked[i], &slots[i]);
+    arguments->nNextFreeElement = arguments->nNumOfElements = arguments->nNumUsed = count;
+    ZVAL_ARR(&slots[1], arguments);
+  } else {
+    ZVAL_EMPTY_ARRAY(&slots[1]);
+  }
+  ZVAL_STR(&slots[0], missing->common.function_name);
+  ZEND_CALL_NUM_ARGS(call) = 2;
+  call->func = magic;
+  // Only the headers of some patch releases do this.
+  missing->common.attributes = nullptr;
+  zend_free_trampoline(missing);
+}
+
+// For generators and trampolines, whose frames the engine rebuilds on the way.
 uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
   zend_execute_data* caller = call->prev_execute_data;
   zend_init_func_execute_data(call, &call->func->op_array, result);
@@ -250,12 +277,15 @@ void clearMissingParameters(zend_execute_data* call) {
 
 uintptr_t runCall(zend_execute_data* call, zval* result) {
   zend_execute_data* caller = EG(current_execute_data);
-  const zend_function& function = *call->func;
   caller->call = call->prev_execute_data;
   call->prev_execute_data = caller;
-  if (function.type == ZEND_INTERNAL_FUNCTION)
-    return runBuiltin(call, result, function.internal_function.handler);
+  if (call->func->type == ZEND_INTERNAL_FUNCTION)
+    return runBuiltin(call, result, call->func->internal_function.handler);
+  if ((call->func->common.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE) != 0) [[unlikely]] {
+    redirectToMagicMethod(call);
+  }
 
+  const zend_function& function = *call->func;
   const profile::FunctionRecord* record = profile::recordOf(function);
   if (record == nullptr || (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0 ||
       (ZEND_CALL_INFO(call) & ZEND_CALL_ALLOCATED) != 0 || !hasNativeRoom()) {
