@@ -33,6 +33,10 @@ constexpr uint8_t kBlamed = 2;
 constexpr double kBriefOplines = 4;
 // An opline that has been interpreted this often beyond the threshold has told all it will.
 constexpr uint32_t kRecordingLimit = 600;
+// That costs five times as much as compiling it. A large function reaches the limit while it waits
+// for its turn, which a command cannot afford.
+constexpr uint32_t kLargeFunction = 200;
+constexpr uint32_t kThriftyRecordingLimit = 50;
 // Executions before trying again, when another worker holds the lease or the budget is spent.
 constexpr int32_t kPatience = 8;
 
@@ -44,6 +48,11 @@ void recordAll(FunctionRecord& record) {
   record.profile->isRecording = true;
   for (uint32_t index = record.profile->bodyStart; index < record.code->last; ++index)
     setInterpreter(record, index, addressOf(tusk_record));
+}
+
+uint32_t recordingLimitOf(const FunctionRecord& record) {
+  const bool isThrifty = !server.settings.isServer && record.code->last > kLargeFunction;
+  return server.settings.optimizeThreshold + (isThrifty ? kThriftyRecordingLimit : kRecordingLimit);
 }
 
 // A site that has to wait must not pay for the recorder meanwhile, unless it has much to learn.
@@ -248,7 +257,7 @@ const void* recordOpline(zend_execute_data& frame, const zend_op& op) {
   ++thisThread->counters.recordedOplines[record.cache->isShared() ? 1 : 0];
   if (server.settings.stats) {
     ++server.oplines.interpreter[op.opcode];
-  } else if (seen->oplines[index].count > server.settings.optimizeThreshold + kRecordingLimit) {
+  } else if (seen->oplines[index].count > recordingLimitOf(record)) {
     setInterpreter(record, index, record.handlers[index]);
   }
   if (server.settings.inspect) insight::noteOpline(frame, op);
