@@ -7,8 +7,7 @@ namespace Tusk\Bench;
 /** The times of all contenders on one workload. */
 final class Measurement implements Result
 {
-    private const SCRIPT_WARMUP = 5;
-    private const APPLICATION_WARMUP = 15;
+    private const SCRIPT_WARMUP = 30;
 
     /** @var array<string, list<float>> CPU milliseconds by label, warm-up included */
     private array $times = [];
@@ -26,7 +25,8 @@ final class Measurement implements Result
     public static function take(Workload $workload, array $contenders, Options $options): self
     {
         $app = $workload->isApplication() ? new Application($workload, $options) : null;
-        $measurement = new self($workload, $options->warmup ?? ($app ? self::APPLICATION_WARMUP : self::SCRIPT_WARMUP));
+        $usualWarmup = $app ? (int) ceil(WarmUp::REQUESTS / $app->requestsAnIteration()) : self::SCRIPT_WARMUP;
+        $measurement = new self($workload, $options->warmup ?? $usualWarmup);
         $runners = [];
         try {
             foreach ($contenders as $contender) {

@@ -22,7 +22,7 @@ final class Options
           --baseline=COMMIT   an earlier Tusk to compare with; speed is then followed by instructions. A build
                               directory will do too, or a tusk.so for the one --php
           --rounds=N          timed iterations (default 11)
-          --warmup=N          untimed iterations (default 5; applications: 15, or 120 requests for a count)
+          --warmup=N          untimed iterations (default 30, or 1,300 requests; for a count 5, or 120 requests)
           --variant=LABEL:OPTIONS
                               one more Tusk column, as in --variant='live:-d tusk.mode=live'
           --without=LABEL     leave out the column "jit" or "tusk"
