@@ -60,7 +60,7 @@ const zval* findString(const zend_array* array, zend_string* string) {
   return orMissing(search(array, string, zend_string_hash_val(string)));
 }
 
-const zval* findKey(const zend_array* array, zend_string* key) {
+[[gnu::flatten]] const zval* findKey(const zend_array* array, zend_string* key) {
   zend_ulong index = 0;
   return ZEND_HANDLE_NUMERIC(key, index) ? findIndex(array, index) : findString(array, key);
 }
