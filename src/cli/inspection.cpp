@@ -40,14 +40,10 @@ dump::Dump run(const Program& program) {
   const std::string path = scratch.file("dump.json");
   IniLines required = php.withTusk();
   php.requireTusk(required);
-  // `auto` goes by CPU time, so each run would compile, and explain, other functions.
-  IniLines defaults;
-  if (php.evaluate("strtolower(ini_get('tusk.threshold'))", required) == "auto")
-    defaults.emplace_back("tusk.threshold=100");
   required.push_back(iniLine("tusk.inspect_file", path));
-  const Outcome outcome =
-      capture({.command = php.command(defaults, required, program.script, program.arguments),
-               .withInput = true});
+  const Outcome outcome = capture(
+      {.command = php.command(php.steadyPacing(), required, program.script, program.arguments),
+       .withInput = true});
   const std::string end =
       fmt::format("{} ended with {}{}", program.script, outcome.describeEnd(), lastError(outcome));
   if (!fileExists(path)) throw std::runtime_error{end + ", and left no dump"};

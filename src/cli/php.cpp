@@ -132,6 +132,11 @@ void Php::requireTusk(const IniLines& required) const {
   if (!reason.empty()) throw std::runtime_error{"Tusk is off: " + reason};
 }
 
+IniLines Php::steadyPacing() const {
+  const bool isAuto = evaluate("strtolower(get_cfg_var('tusk.threshold') ?: 'auto')", {}) == "auto";
+  return isAuto ? IniLines{"tusk.threshold=100"} : IniLines{};
+}
+
 std::string Php::findFpm() const {
   const std::string prefix = evaluate("PHP_PREFIX", {});
   for (const std::string& name : {"php-fpm" + version(), std::string{"php-fpm"}}) {

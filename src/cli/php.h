@@ -65,6 +65,8 @@ class Php {
   // Throws, with the cause, unless Tusk is on with these settings.
   void requireTusk(const IniLines& required) const;
   IniLines withTusk() const { return build_.withTusk(); }
+  // A threshold in place of `auto`, which goes by CPU time and so compiles other code in each run.
+  IniLines steadyPacing() const;
   // The FPM that was installed with it, such as /usr/sbin/php-fpm8.2; empty if there is none.
   std::string findFpm() const;
   // The same for php-cgi.

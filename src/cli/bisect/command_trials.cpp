@@ -15,11 +15,21 @@ bool isPhpBinary(const std::string& path) {
 }
 
 // The settings reach every PHP that the command starts through one more directory of ini files.
+IniLines pacingFor(const PhpChoice& php, const ComparisonOptions& options) {
+  if (options.eager) return kEagerSettings;
+  try {
+    return Php{php}.steadyPacing();
+  } catch (const std::runtime_error&) {
+    return {};  // The command brings a PHP of its own, which is not known here.
+  }
+}
+
 class CommandTrials final : public Trials {
  public:
   CommandTrials(const std::vector<std::string>& command, const ComparisonOptions& options)
       : options_{options},
         php_{isPhpBinary(command.front()) ? command.front() : options.php.binary, {}},
+        pacing_{pacingFor(php_, options)},
         launch_{command, environmentScanning(scratch_.path()), true} {
     StatusLine status;
     status.show("Running without Tusk");
@@ -65,7 +75,7 @@ class CommandTrials final : public Trials {
   Outcome run(const IniLines& lines) {
     IniLines all = loading_;
     const auto add = [&](const IniLines& more) { all.insert(all.end(), more.begin(), more.end()); };
-    if (options_.eager) add(kEagerSettings);
+    add(pacing_);
     add(options_.php.settings);
     add(lines);
     add({iniLine("tusk.log", scratch_.file("log"))});
@@ -76,6 +86,7 @@ class CommandTrials final : public Trials {
 
   const ComparisonOptions& options_;
   PhpChoice php_;
+  IniLines pacing_;
   TemporaryDirectory scratch_;
   Launch launch_;
   IniLines loading_{"opcache.jit=disable"};

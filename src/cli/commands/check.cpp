@@ -40,7 +40,7 @@ int checkScript(const Program& program, const ComparisonOptions& options) {
       .withInput = true};
   const Outcome expected = capture(interpreter);
   const Outcome actual =
-      capture({.command = php.command(options.eager ? kEagerSettings : IniLines{}, required,
+      capture({.command = php.command(options.eager ? kEagerSettings : php.steadyPacing(), required,
                                       program.script, program.arguments),
                .withInput = true,
                .secondsAllowed = options.secondsAllowedAfter(expected.seconds)});
