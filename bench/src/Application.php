@@ -36,6 +36,11 @@ final class Application
         return count($this->specification['requests']) * ($this->specification['passes'] ?? 1);
     }
 
+    public function iterationsFor(int $requests): int
+    {
+        return (int) ceil($requests / $this->requestsAnIteration());
+    }
+
     public function stop(): void
     {
         $this->service?->stop();

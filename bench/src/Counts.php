@@ -89,7 +89,7 @@ final class Counts implements Result
     private function count(Contender $contender, ?Application $app, string $checksum): float
     {
         $warmup = $this->options->warmup
-            ?? ($app ? (int) ceil(self::WARMUP_REQUESTS / $app->requestsAnIteration()) : self::SCRIPT_WARMUP);
+            ?? ($app ? $app->iterationsFor(self::WARMUP_REQUESTS) : self::SCRIPT_WARMUP);
         $iterations = $this->iterate($contender, $app, $warmup + self::ROUNDS);
         foreach (array_diff(array_column($iterations, 1), [$checksum]) as $round => $wrong) {
             throw new RuntimeException("$contender->label gave $wrong in iteration $round, not $checksum");

@@ -25,7 +25,7 @@ final class Measurement implements Result
     public static function take(Workload $workload, array $contenders, Options $options): self
     {
         $app = $workload->isApplication() ? new Application($workload, $options) : null;
-        $usualWarmup = $app ? (int) ceil(WarmUp::REQUESTS / $app->requestsAnIteration()) : self::SCRIPT_WARMUP;
+        $usualWarmup = $app ? $app->iterationsFor(WarmUp::REQUESTS) : self::SCRIPT_WARMUP;
         $measurement = new self($workload, $options->warmup ?? $usualWarmup);
         $runners = [];
         try {

@@ -18,7 +18,7 @@ final class WarmUp
     public function take(Workload $workload, string $version): array
     {
         $app = new Application($workload, $this->options);
-        $iterations = $this->options->warmup ?? (int) ceil(self::REQUESTS / $app->requestsAnIteration());
+        $iterations = $this->options->warmup ?? $app->iterationsFor(self::REQUESTS);
         $profile = "$app->instance/$version.profile";
         $start = fn(string $label, string ...$settings): Runner
             => Contender::tusk($label, $version, ...$settings)->start($workload, $app, $this->options);

@@ -14,7 +14,6 @@ bool isPhpBinary(const std::string& path) {
   return name.starts_with("php") && name.find_first_not_of("0123456789.", 3) == std::string::npos;
 }
 
-// The settings reach every PHP that the command starts through one more directory of ini files.
 IniLines pacingFor(const PhpChoice& php, const ComparisonOptions& options) {
   if (options.eager) return kEagerSettings;
   try {
@@ -24,6 +23,7 @@ IniLines pacingFor(const PhpChoice& php, const ComparisonOptions& options) {
   }
 }
 
+// The settings reach every PHP that the command starts through one more directory of ini files.
 class CommandTrials final : public Trials {
  public:
   CommandTrials(const std::vector<std::string>& command, const ComparisonOptions& options)
