@@ -11,6 +11,8 @@ namespace {
 constexpr size_t kLeastPages = 100;
 constexpr size_t kPagesPerChance = 4;
 constexpr size_t kLeastNewPages = 3;
+// What a site shows to one visitor in a hundred is then missed once in 20,000 times.
+constexpr size_t kPagesForRarity = 1000;
 // Some parts vary only from one process to the next.
 constexpr size_t kPagesPerProcess = 25;
 
@@ -44,9 +46,16 @@ void Oracle::study(StatusLine& status) {
 }
 
 std::optional<Difference> Oracle::judge(size_t request, const Page& page, size_t chances) {
+  return lookFor(request, page, kLeastPages + kPagesPerChance * chances);
+}
+
+std::optional<Difference> Oracle::judgeRarity(size_t request, const Page& page) {
+  return lookFor(request, page, kPagesForRarity);
+}
+
+std::optional<Difference> Oracle::lookFor(size_t request, const Page& page, size_t pages) {
   const Expectation& expected = expectations_[request];
-  const size_t enough =
-      std::max(kLeastPages + kPagesPerChance * chances, expected.pagesSeen() + kLeastNewPages);
+  const size_t enough = std::max(pages, expected.pagesSeen() + kLeastNewPages);
   for (size_t asked = 1; expected.differenceFrom(page) && expected.pagesSeen() < enough; ++asked) {
     if (asked % kPagesPerProcess == 0) pool_.stop();
     if (!ask(request)) break;

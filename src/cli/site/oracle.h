@@ -16,6 +16,8 @@ class Oracle {
   // Before it calls a page wrong, it gives the interpreter several times the `chances` that Tusk
   // has had to show something rare.
   std::optional<Difference> judge(size_t request, const Page& page, size_t chances);
+  // For a page that Tusk gives only now and then, as the interpreter may too. It asks much longer.
+  std::optional<Difference> judgeRarity(size_t request, const Page& page);
 
   const Expectation& expectation(size_t request) const { return expectations_[request]; }
   // False if the interpreter itself has crashed or hung on it while it was studied.
@@ -23,6 +25,8 @@ class Oracle {
   double slowestSeconds() const { return slowestSeconds_; }
 
  private:
+  // Asks until the page fits, or the interpreter has served this many in all.
+  std::optional<Difference> lookFor(size_t request, const Page& page, size_t pages);
   // Returns whether the page was served.
   bool ask(size_t request);
 

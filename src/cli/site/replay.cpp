@@ -47,7 +47,9 @@ Replay::Result Replay::play(const IniLines& settings, size_t mostRequests) {
     // A fault that passes, as when a guard first fails, comes at the same request in each run.
     const bool recurs = std::ranges::count(lapses, run.lapse->number, &Lapse::number) > 0;
     lapses.push_back(*run.lapse);
-    if (run.lapse->isCertain || recurs || lapses.size() == kRunsWithLapses) {
+    const bool isSuspect = recurs || lapses.size() >= kRunsWithLapses;
+    if (run.lapse->isCertain ||
+        (isSuspect && oracle_.judgeRarity(run.lapse->request, run.lapse->page))) {
       result.difference = differenceOf(*run.lapse);
       return result;
     }

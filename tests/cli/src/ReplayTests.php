@@ -45,6 +45,17 @@ final class ReplayTests
             $desk->write('index.php', '<?php for ($i = 0; $i < 99; $i++) echo random_bytes(400);');
             $desk->tusk('check', ...self::SHORT)->expectEnd(0, 'could hide there', 'http://localhost/captcha');
         };
+        yield 'check gives no alarm for a rare part that the interpreter shows late' => function (Desk $desk): void {
+            $desk->write('list', '/');
+            $desk->write('index.php', '<?php
+                for ($i = 0; $i < 500; $i++);
+                $visits = __DIR__ . (ini_get("tusk.log") ? "/tusk" : "/interpreter");
+                file_put_contents($visits, ".", FILE_APPEND);
+                $isLucky = filesize($visits) % (ini_get("tusk.log") ? 20 : 600) === 0;
+                echo "<h1>Shop</h1>\n", $isLucky ? "<aside>You are in luck today</aside>\n" : "", "<p>Bye</p>\n";');
+            $check = $desk->tusk('check', ...self::SHORT)->expectEnd(0, 'Same');
+            $check->expectEqual(strlen($desk->read('interpreter')), 600);
+        };
         yield 'check fails if no compiled code runs' => function (Desk $desk): void {
             $this->listFaults($desk, 'none');
             $check = $desk->tusk('check', '-d', 'tusk.only=absent', ...self::SHORT)->expectEnd(2);
