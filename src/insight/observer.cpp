@@ -138,7 +138,8 @@ void noteFailure(runtime::ExitToken token, zend_execute_data& frame) {
                                      reinterpret_cast<const void*>(uintptr_t{token.subject}),
                                      static_cast<uint32_t>(token.version), token.reason});
   if (!isInspecting() || count == 0 || count > kFailuresLookedInto || record.profile == nullptr ||
-      token.reason == runtime::ExitReason::Unreached)
+      token.reason == runtime::ExitReason::Unreached ||
+      token.reason == runtime::ExitReason::Outgrown)
     return;
   Surprises surprises{record, frame};
   surprises.findInOperands();

@@ -170,6 +170,7 @@ class Remarks {
 
   std::string causeOf(const Event::Key& failure) const {
     if (failure.reason == ExitReason::Unreached) return "the program takes a new way";
+    if (failure.reason == ExitReason::Outgrown) return "a callee has become hot enough to inline";
     const std::vector<std::string> surprises = surprisesAt(failure.opline);
     if (!surprises.empty()) return listOf(surprises, "and");
     if (failure.reason == ExitReason::Miss) return causeOfMiss(code_.opcodes[failure.opline]);

@@ -180,6 +180,8 @@ PreparedRegion prepareRegion(profile::Site& site, Purpose purpose) {
   options.hoisting = !site.hoistingFailed;
   options.countsWork = server.settings.hasAutoOptimizeThreshold && purpose == Purpose::WarmingUp &&
                        site.record->savedNumber == 0;
+  // A server retranslates everything.
+  options.mayOutgrow = options.countsWork && !usesServersAccount(*site.record);
   std::optional<std::minstd_rand> dice;
   if (server.settings.profileStressSeed != 0) {
     dice = stressDice(site);

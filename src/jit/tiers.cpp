@@ -284,6 +284,7 @@ void countFailure(runtime::ExitToken token, zend_execute_data& frame) {
   resumeRecording(record, index);
   // The profile learns of new types and ways by itself, but some guards still fail after that.
   const bool isLearned = token.reason == ExitReason::Unreached ||
+                         token.reason == ExitReason::Outgrown ||
                          (token.reason == ExitReason::Type && site->versions < 4);
   auto& misses = record.profile->oplines[index].misses;
   if (token.reason == ExitReason::Hoisted) {

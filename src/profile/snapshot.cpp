@@ -16,12 +16,17 @@ const T* ifAdmitted(const T* pointer, const FunctionRecord& owner) {
   return owner.admit(pointer).value_or(Admitted<T>{}).get();
 }
 
-bool isSmall(const FunctionRecord& record, const FunctionProfile& profile, uint32_t size) {
-  if (record.code->last > kUnreachedFactor * size) return false;
+uint32_t reachedOplines(const FunctionRecord& record, const FunctionProfile& profile) {
   uint32_t reached = 0;
   for (uint32_t index = profile.bodyStart; index < record.code->last; ++index)
     reached += profile.oplines[index].count > 0 && !zend::sendsArgument(record.oplines[index]);
-  return reached <= size;
+  return reached;
+}
+
+bool liesInLoop(const FunctionSnapshot& function, uint32_t index) {
+  return std::ranges::any_of(function.loops, [&](const LoopProfile& loop) {
+    return loop.first <= index && index <= loop.last;
+  });
 }
 
 }  // namespace
@@ -54,39 +59,46 @@ Names Names::of(const zend_op& op, const FunctionRecord& owner) {
 
 Snapshot::Snapshot(const FunctionRecord& root) { functions.emplace_back(root); }
 
-Snapshot::Snapshot(const FunctionRecord& root, uint32_t calleeSize, uint32_t calleeDepth) {
-  add(root, *root.profile);
+Snapshot::Snapshot(const FunctionRecord& root, const Callees& wanted) {
+  std::vector<Candidate> found{considered_[&root] = {&add(root, *root.profile)}};
   oplines_ = 0;
-  for (size_t next = 0; calleeDepth-- > 0;) {
-    for (const size_t end = functions.size(); next < end; ++next)
-      addCallees(functions[next], calleeSize);
+  for (uint32_t depth = 0; depth < wanted.depth; ++depth) {
+    for (const Candidate& caller : std::exchange(found, {})) addCallees(caller, wanted, found);
   }
 }
 
 const FunctionSnapshot* Snapshot::find(const FunctionRecord& record) const {
   const auto found = considered_.find(&record);
-  return found != considered_.end() ? found->second : nullptr;
+  return found != considered_.end() ? found->second.copy : nullptr;
 }
 
-void Snapshot::addCallees(const FunctionSnapshot& caller, uint32_t calleeSize) {
-  for (uint32_t index = 0; index < caller.code.last; ++index) {
-    if (caller.oplines[index].targets == nullptr || !zend::endsCall(caller.code.opcodes[index]))
-      continue;
-    for (const Targets::Entry& entry : caller.oplines[index].targets->known()) {
+void Snapshot::addCallees(const Candidate& caller, const Callees& wanted,
+                          std::vector<Candidate>& found) {
+  const FunctionSnapshot& function = *caller.copy;
+  for (uint32_t index = 0; index < function.code.last; ++index) {
+    const Targets* targets = function.oplines[index].targets;
+    if (targets == nullptr || !zend::endsCall(function.code.opcodes[index])) continue;
+    const bool isInLoop = caller.isInLoop || liesInLoop(function, index);
+    for (const Targets::Entry& entry : targets->known()) {
       const FunctionRecord* callee = Callee::from(entry.target).record;
       const FunctionProfile* profile = callee != nullptr ? callee->profile : nullptr;
-      if (profile == nullptr || callee->code == nullptr || callee->isExcluded ||
-          !considered_.try_emplace(callee).second)
-        continue;
-      if (oplines_ < kCalleeOplineLimit && isSmall(*callee, *profile, calleeSize))
-        add(*callee, *profile);
+      if (profile == nullptr || callee->code == nullptr || callee->isExcluded) continue;
+      const auto [place, isNew] = considered_.try_emplace(callee);
+      Candidate& candidate = place->second;
+      if (!isNew && (candidate.isInLoop || !isInLoop)) continue;
+      candidate.isInLoop = isInLoop;
+      if (candidate.copy == nullptr && oplines_ < kCalleeOplineLimit &&
+          callee->code->last <= kUnreachedFactor * wanted.sizeInLoop &&
+          reachedOplines(*callee, *profile) <= (isInLoop ? wanted.sizeInLoop : wanted.size))
+        candidate.copy = &add(*callee, *profile);
+      if (candidate.copy != nullptr) found.push_back(candidate);
     }
   }
 }
 
-void Snapshot::add(const FunctionRecord& record, const FunctionProfile& profile) {
+const FunctionSnapshot& Snapshot::add(const FunctionRecord& record,
+                                      const FunctionProfile& profile) {
   FunctionSnapshot& copy = functions.emplace_back(record);
-  considered_[&record] = &copy;
   oplines_ += copy.code.last;
   copy.scopes = profile.scopes;
   copy.mostArguments = profile.mostArguments;
@@ -109,6 +121,7 @@ void Snapshot::add(const FunctionRecord& record, const FunctionProfile& profile)
     for (Seen** types : {&loop.onEntry, &loop.onBackEdge})
       *types = std::exchange(room, std::copy_n(*types, locals, room));
   }
+  return copy;
 }
 
 }  // namespace tusk::profile

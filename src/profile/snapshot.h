@@ -51,8 +51,13 @@ class Snapshot {
  public:
   // For a tracelet, which needs no profile.
   explicit Snapshot(const FunctionRecord& root);
-  // Takes in the callees that have reached at most this many oplines, to this depth.
-  Snapshot(const FunctionRecord& root, uint32_t calleeSize, uint32_t calleeDepth);
+  // The callees to take in. A size is the most oplines that one may have reached.
+  struct Callees {
+    uint32_t size;
+    uint32_t sizeInLoop;
+    uint32_t depth;
+  };
+  Snapshot(const FunctionRecord& root, const Callees& wanted);
 
   const FunctionSnapshot& root() const { return functions.front(); }
   // Null if it has no profile, or was left out.
@@ -62,10 +67,16 @@ class Snapshot {
   std::deque<FunctionSnapshot> functions;
 
  private:
-  void addCallees(const FunctionSnapshot& caller, uint32_t calleeSize);
-  void add(const FunctionRecord& record, const FunctionProfile& profile);
+  struct Candidate {
+    const FunctionSnapshot* copy = nullptr;
+    bool isInLoop = false;
+  };
 
-  std::map<const FunctionRecord*, const FunctionSnapshot*> considered_;
+  // Appends those whose own callees are to be looked at, or at again.
+  void addCallees(const Candidate& caller, const Callees& wanted, std::vector<Candidate>& found);
+  const FunctionSnapshot& add(const FunctionRecord& record, const FunctionProfile& profile);
+
+  std::map<const FunctionRecord*, Candidate> considered_;
   size_t oplines_ = 0;  // Of the callees.
 };
 

@@ -15,11 +15,12 @@ enum class ExitKind : uint8_t {
   Link,           // Go on in a live translation.
 };
 
-// Why compiled code is left. The first four count against the translation.
+// Why compiled code is left. The first five count against the translation.
 enum class ExitReason : uint8_t {
   Type,       // The profile will show what came instead.
   Miss,       // An overflow, a missing key or the like, which the profile does not show.
   Unreached,  // The profile had never got here.
+  Outgrown,   // It has often called a function that it could not inline for want of a profile.
   Hoisted,
   Planned,
   Interrupt,
@@ -30,8 +31,9 @@ enum class ExitReason : uint8_t {
 inline constexpr int kExitReasonCount = static_cast<int>(ExitReason::Stress) + 1;
 
 inline const char* nameOf(ExitReason reason) {
-  constexpr const char* kNames[kExitReasonCount] = {"type",    "miss",      "unreached",  "hoisted",
-                                                    "planned", "interrupt", "stack_full", "stress"};
+  constexpr const char* kNames[kExitReasonCount] = {"type",      "miss",       "unreached",
+                                                    "outgrown",  "hoisted",    "planned",
+                                                    "interrupt", "stack_full", "stress"};
   return kNames[static_cast<int>(reason)];
 }
 

@@ -37,6 +37,7 @@ struct Options {
   bool stressesSlowPaths = false;
   bool verify = false;
   bool countsWork = false;  // In RunState::work.
+  bool mayOutgrow = false;  // See ExitReason::Outgrown.
   OplineCounts* counts = nullptr;
 };
 

@@ -2,6 +2,7 @@
 
 #include "translate/driver/control_flow.h"
 #include "translate/state/frames.h"
+#include "translate/state/lookups.h"
 
 namespace tusk::translate {
 namespace {
@@ -14,6 +15,11 @@ constexpr uint32_t kHotSize = 70;
 // Inlining stops once the translation has this many oplines, but for tiny callees. Five times as
 // much doubles an application's code and compile time, and is no faster.
 constexpr uint32_t kBudget = 160;
+// Calls in one request after which a callee surely has a profile, and a new version pays.
+constexpr int64_t kCallsToOutgrow = 300'000;
+constexpr int64_t kMostOutgrownExits = 30'000;
+constexpr uint8_t kMostOutgrownVersions = 6;
+constexpr const char* kNotProfiled = "it has not been profiled";
 
 // The oplines that a translation would take in, leaving out those that cost nothing when inlined.
 uint32_t reachedSize(const profile::FunctionSnapshot& function) {
@@ -34,7 +40,7 @@ const char* refusalOf(const Env& env, const Frame& callee, double share) {
   if (!env.job.options.inlining || env.job.troublesome.contains(env.op)) return "inlining is off";
   if (function == nullptr && env.job.snapshot.hasLeftOut(record)) return "it is too large";
   if (function == nullptr || function->oplines[zend::bodyStartOf(code)].count == 0)
-    return "it has not been profiled";
+    return kNotProfiled;
   if (callee.passed < code.required_num_args) return "arguments are missing";
   if ((code.fn_flags & ZEND_ACC_RETURN_REFERENCE) != 0) return "it returns by reference";
   int depth = 0;
@@ -56,11 +62,30 @@ const char* refusalOf(const Env& env, const Frame& callee, double share) {
   return isDynamic ? "it reaches its variables by name" : nullptr;
 }
 
+// Functions are profiled one by one, as the account allows, so a caller often comes first.
+void outgrowWhenHot(Env& env, const zend_op_array& callee) {
+  const Job& job = env.job;
+  Builder& b = env.b;
+  if (!job.options.mayOutgrow || job.version > kMostOutgrownVersions || b.block()->cold ||
+      callee.last > kHotSize || profile::recordOf(callee)->isExcluded)
+    return;
+  const GlobalField counter = wordFor(env, runtime::Key{&kCallsToOutgrow}
+                                               .about(env.admit(&job.record))
+                                               .numbered(job.start << CHAR_BIT | job.version));
+  Instr* calls = b.add(b.load(counter), 1);
+  b.store(counter, calls);
+  // The exits end again, since there may be no room for a new version.
+  env.exitUnless(b.compare(Cond::AboveEq, b.add(calls, -kCallsToOutgrow), kMostOutgrownExits),
+                 ExitReason::Outgrown);
+}
+
 }  // namespace
 
 profile::Snapshot snapshotFor(const profile::FunctionRecord& record, const Options& options) {
-  return {record, static_cast<uint32_t>(kHotSize * options.inliningScale),
-          options.inlining ? kDepthLimit : 0U};
+  const auto scaled = [&](uint32_t size) {
+    return static_cast<uint32_t>(size * options.inliningScale);
+  };
+  return {record, {scaled(kWarmSize), scaled(kHotSize), options.inlining ? kDepthLimit : 0U}};
 }
 
 bool shouldInline(Env& env, const Frame& callee, double share) {
@@ -68,6 +93,7 @@ bool shouldInline(Env& env, const Frame& callee, double share) {
   const char* refusal = refusalOf(env, callee, share);
   env.report.inlining.push_back(
       {{&env.code(), env.activation->indexOf(*env.op)}, &callee.signature->op_array, refusal});
+  if (refusal == kNotProfiled) outgrowWhenHot(env, callee.signature->op_array);
   return refusal == nullptr;
 }
 

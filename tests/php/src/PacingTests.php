@@ -16,6 +16,7 @@ final class PacingTests
     {
         yield 'lukewarm functions are not all compiled, also after a sleep' => $this->sparesLukewarm(...);
         yield 'a region learns forty phases' => $this->learnsPhases(...);
+        yield 'a callee that gets hot after its caller is inlined in the end' => $this->inlinesLate(...);
         yield 'a translation that only exits is given up' => $this->givesUp(...);
         yield 'a function catches its own exception without an exit' => $this->catchesInPlace(...);
         yield 'a script that comes back keeps its code' => $this->keepsScript(...);
@@ -44,6 +45,13 @@ final class PacingTests
         $outcome->expect($status['translations']['optimized'] > 12, 'there are only a few versions');
         $outcome->expect($status['failed_guards'] > 0, 'no failed guard is counted');
         $outcome->expect($growth('failed_guards') < 1000, "{$growth('failed_guards')} guards still fail");
+    }
+
+    private function inlinesLate(): void
+    {
+        [$outcome, $status] = $this->play('late');
+        $outcome->expect($status['inlined_calls'] > 0, 'nothing was inlined');
+        $outcome->expect($status['failed_guards'] < 20_000, "{$status['failed_guards']} guards have failed");
     }
 
     private function givesUp(): void
