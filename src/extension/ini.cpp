@@ -132,10 +132,16 @@ void readDisabledPasses(jit::Settings& settings) {
                                       std::end(jit::kTranslatorPasses)};
   names.insert(names.end(), opt::passNames().begin(), opt::passNames().end());
   const uint32_t disabled = readChoices("tusk.disable_passes", names);
-  settings.inlining = (disabled & 1) == 0;
-  settings.peeling = (disabled & 2) == 0;
-  settings.unbuiltLists = (disabled & 8) == 0;
-  settings.lazyStores = (disabled & 4) == 0;
+  const auto isOn = [&](std::string_view name) {
+    return (disabled >> (std::ranges::find(names, name) - names.begin()) & 1) == 0;
+  };
+  settings.inlining = isOn("inlining");
+  settings.peeling = isOn("peeling");
+  settings.lazyStores = isOn("lazy-stores");
+  settings.unbuiltLists = isOn("escapes");
+  settings.ownsAllocation = isOn("allocator");
+  settings.intrinsics = isOn("builtins");
+  settings.directCallbacks = isOn("callbacks");
   settings.disabledPasses = disabled >> std::size(jit::kTranslatorPasses);
 }
 

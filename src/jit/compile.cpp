@@ -153,6 +153,8 @@ translate::Options optionsFromSettings() {
           .peeling = settings.peeling,
           .unbuiltLists = settings.unbuiltLists,
           .lazyStores = settings.lazyStores,
+          .intrinsics = settings.intrinsics,
+          .directCallbacks = settings.directCallbacks,
           .stressesExits = settings.exitStressSeed != 0,
           .stressesSlowPaths = settings.slowPathStressSeed != 0,
           .verify = settings.verify,

@@ -24,6 +24,7 @@
 #include "runtime/release.h"
 #include "runtime/stress.h"
 #include "zend/builtins.h"
+#include "zend/heap.h"
 
 namespace tusk::jit {
 namespace {
@@ -164,6 +165,7 @@ void start(const Settings& settings) {
   resetDormancy(*server.shared);
   startHoldingOpcache();
   hookEndOfResponse();
+  if (settings.ownsAllocation) zend::examineHeap();
   runtime::hookCycleCollector();
   runtime::watchNativeStacks();
   server.enabled = true;
@@ -203,6 +205,7 @@ void beginRequest(const PoolVerdict& pool) {
   request().earlierFailedGuards = thisThread->counters.failedGuards;
   request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
   standing() = {&pool};
+  zend::findThreadsHeap();
   logEarlierCrashes();
   if (!pool.reason.empty()) return;
   armCrashGuard();

@@ -9,8 +9,8 @@
 namespace tusk::jit {
 
 // What tusk.disable_passes takes besides the optimiser's passes.
-inline constexpr std::string_view kTranslatorPasses[] = {"inlining", "peeling", "lazy-stores",
-                                                         "escapes"};
+inline constexpr std::string_view kTranslatorPasses[] = {
+    "inlining", "peeling", "lazy-stores", "escapes", "allocator", "builtins", "callbacks"};
 
 // The tusk.* settings, checked. docs/settings.md describes each.
 struct Settings {
@@ -42,6 +42,9 @@ struct Settings {
   bool peeling = true;
   bool unbuiltLists = true;
   bool lazyStores = true;
+  bool ownsAllocation = true;
+  bool intrinsics = true;
+  bool directCallbacks = true;
   uint32_t disabledPasses = 0;
   std::vector<std::string> excluded;
   std::vector<std::string> only;

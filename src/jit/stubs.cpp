@@ -22,7 +22,8 @@ static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
               offsetof(runtime::RunState, nativeStackFloor) == 8 &&
               ZEND_CALL_HAS_SYMBOL_TABLE == 0x100000 &&
               offsetof(zend_execute_data, This.u1) == 40 && sizeof(FunctionRecord) == 88 &&
-              offsetof(zend_execute_data, func) == 24 && kSiteLimit == 512);
+              offsetof(zend_execute_data, func) == 24 && kSiteLimit == 512 &&
+              profile::kSiteHandlerBytes == 16);
 
 // What the stubs need of the running thread.
 struct StubThread {
@@ -82,7 +83,7 @@ void tusk_entered();
 
 [[gnu::used]] backend::WordPair tusk_on_leave(zend_execute_data* frame, const void* returnAddress) {
   if (returnAddress == addressOf(tusk_entered) ||
-      (ZEND_CALL_INFO(frame) & ZEND_CALL_GENERATOR) != 0)
+      (ZEND_CALL_INFO(frame) & (ZEND_CALL_GENERATOR | ZEND_CALL_TOP)) != 0)
     return {0, runtime::kTagInterpret};
   return runtime::finishInInterpreter(frame);
 }
@@ -221,6 +222,7 @@ tusk_leave:
 )");
 
 void prepareStubs() {
+  profile::firstSiteHandler = siteHandler(0);
   tusk_record_offset = offsetof(zend_op_array, reserved) + profile::recordSlot * sizeof(void*);
   zend_op nothing{};
   zend_vm_set_opcode_handler(&nothing);
@@ -238,7 +240,8 @@ void pointStubsAtThread() {
 }
 
 const void* siteHandler(uint32_t number) {
-  return static_cast<const char*>(addressOf(tusk_site_handlers)) + size_t{number} * 16;
+  return static_cast<const char*>(addressOf(tusk_site_handlers)) +
+         number * profile::kSiteHandlerBytes;
 }
 
 bool isTuskHandler(const void* handler) {

@@ -97,6 +97,8 @@ struct FunctionRecord {
   // The site that has patched the opline, or null. That never changes.
   Site* hookedSiteAt(uint32_t opline) const;
 
+  // The same, but quicker, and null while the site's stub is bypassed.
+  const Site* siteWithStubAt(const zend_op& op) const;
   // What the interpreter jumps to at an opline, which other workers patch.
   std::atomic_ref<const void*> handlerAt(uint32_t opline) const {
     return std::atomic_ref{oplines[opline].handler};
@@ -113,6 +115,10 @@ struct FunctionRecord {
 
 // Tusk's index in zend_op_array::reserved.
 inline int recordSlot = 0;
+
+// The handlers that lead to the stubs lie in a row, one for each number that a site can have.
+inline const void* firstSiteHandler = nullptr;
+inline constexpr size_t kSiteHandlerBytes = 16;
 
 inline FunctionRecord* recordOf(const zend_op_array& code) {
   return static_cast<FunctionRecord*>(code.reserved[recordSlot]);
@@ -134,6 +140,15 @@ inline Site* FunctionRecord::hookedSiteAt(uint32_t opline) const {
     found = std::ranges::lower_bound(all.subspan(1), opline, {}, &Site::opline);
   while (found != all.end() && found->opline < opline) ++found;
   return found != all.end() && found->opline == opline ? &*found : nullptr;
+}
+
+inline const Site* FunctionRecord::siteWithStubAt(const zend_op& op) const {
+  const void* handler =
+      std::atomic_ref{const_cast<zend_op&>(op).handler}.load(std::memory_order_relaxed);
+  const size_t number =
+      (reinterpret_cast<uintptr_t>(handler) - reinterpret_cast<uintptr_t>(firstSiteHandler)) /
+      kSiteHandlerBytes;
+  return number < siteCount ? &sites()[number] : nullptr;
 }
 
 inline const void* FunctionRecord::originalHandler(uint32_t opline) const {

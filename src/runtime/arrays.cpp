@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "zend/heap.h"
+
 namespace tusk::runtime {
 namespace {
 
@@ -38,6 +40,47 @@ inline const zval* orMissing(const zval* element) {
   return element != nullptr ? element : &kMissing;
 }
 
+[[gnu::always_inline]] inline zend_array* allocateEmpty(zend_long nextIndex) {
+  auto* array = zend::allocate<zend_array>();
+  *array = zend_empty_array;
+  GC_SET_REFCOUNT(array, 1);
+  GC_TYPE_INFO(array) = GC_ARRAY;
+  array->nNextFreeElement = nextIndex;
+  return array;
+}
+
+bool lacksSmallTable(const zend_array* array) {
+  return !HT_IS_INITIALIZED(array) && array->nTableSize == HT_MIN_SIZE;
+}
+
+// These give such an array its table.
+template <uint32_t Mask, size_t Bytes, uint8_t Flags>
+[[gnu::always_inline]] inline void makeTable(zend_array* array) {
+  auto* table = zend::allocate<char>(Bytes);
+  std::memset(table, 0xff, HT_HASH_SIZE(Mask));
+  array->nTableMask = Mask;
+  array->arData = reinterpret_cast<Bucket*>(table + HT_HASH_SIZE(Mask));
+  array->u.v.flags = Flags | HASH_FLAG_STATIC_KEYS;
+}
+
+[[gnu::always_inline]] inline void makeSmallList(zend_array* array) {
+  makeTable<HT_MIN_MASK, HT_PACKED_SIZE_EX(HT_MIN_SIZE, HT_MIN_MASK), HASH_FLAG_PACKED>(array);
+}
+
+[[gnu::always_inline]] inline void makeSmallHash(zend_array* array) {
+  constexpr uint32_t kMask = HT_SIZE_TO_MASK(HT_MIN_SIZE);
+  makeTable<kMask, HT_SIZE_EX(HT_MIN_SIZE, kMask), 0>(array);
+}
+
+// For a list that has room for one more element, which is null.
+zval* extendList(zend_array* array) {
+  zval* element = &array->arPacked[array->nNumUsed];
+  array->nNextFreeElement = ++array->nNumUsed;
+  ++array->nNumOfElements;
+  ZVAL_NULL(element);
+  return element;
+}
+
 }  // namespace
 
 const zval* missingElement() { return &kMissing; }
@@ -66,6 +109,8 @@ const zval* findString(const zend_array* array, zend_string* string) {
 }
 
 zval* lookUpIndex(zend_array* array, zend_ulong index) {
+  if (HT_IS_PACKED(array) && index == array->nNumUsed && index < array->nTableSize)
+    return extendList(array);
   return zend_hash_index_lookup(array, index);
 }
 
@@ -82,10 +127,16 @@ zval* lookUpKey(zend_array* array, zend_string* key) {
 }
 
 zval* appendElement(zend_array* array) {
+  const zend_long next = array->nNextFreeElement;
+  if (lacksSmallTable(array) && (next == 0 || next == ZEND_LONG_MIN)) {
+    makeSmallList(array);
+    return extendList(array);
+  }
   return zend_hash_next_index_insert(array, &EG(uninitialized_zval));
 }
 
 zval* addNewName(zend_array* array, zend_string* name) {
+  if (lacksSmallTable(array)) makeSmallHash(array);
   if ((HT_FLAGS(array) & (HASH_FLAG_PACKED | HASH_FLAG_UNINITIALIZED)) != 0 ||
       array->nNumUsed >= array->nTableSize) {
     return zend_hash_add_new(array, name, &EG(uninitialized_zval));
@@ -93,37 +144,23 @@ zval* addNewName(zend_array* array, zend_string* name) {
   return _zend_hash_append(array, name, &EG(uninitialized_zval));
 }
 
-zend_array* newEmptyArray() { return zend_new_array(0); }
+zend_array* newEmptyArray() { return allocateEmpty(ZEND_LONG_MIN); }
 
 zend_array* newPackedArray(uint32_t size) {
-  if (size > HT_MIN_SIZE) {
-    zend_array* array = zend_new_array(size);
-    zend_hash_real_init_packed(array);
-    return array;
-  }
-  auto* array = static_cast<zend_array*>(emalloc(sizeof(zend_array)));
-  auto* hashPart = static_cast<uint32_t*>(emalloc(HT_PACKED_SIZE_EX(HT_MIN_SIZE, HT_MIN_MASK)));
-  hashPart[0] = hashPart[1] = HT_INVALID_IDX;
-  *array = {};
-  GC_SET_REFCOUNT(array, 1);
-  GC_TYPE_INFO(array) = GC_ARRAY;
-  HT_FLAGS(array) = HASH_FLAG_PACKED | HASH_FLAG_STATIC_KEYS;
-  array->nTableMask = HT_MIN_MASK;
-  array->arPacked = reinterpret_cast<zval*>(hashPart + 2);
-  array->nTableSize = HT_MIN_SIZE;
-  array->nNextFreeElement = ZEND_LONG_MIN;
-  array->pDestructor = ZVAL_PTR_DTOR;
+  zend_array* array = size > HT_MIN_SIZE ? zend_new_array(size) : allocateEmpty(ZEND_LONG_MIN);
+  size > HT_MIN_SIZE ? zend_hash_real_init_packed(array) : makeSmallList(array);
   return array;
 }
 
 zend_array* newHashArray(uint32_t size) {
-  zend_array* array = zend_new_array(size);
-  zend_hash_real_init_mixed(array);
+  zend_array* array = size > HT_MIN_SIZE ? zend_new_array(size) : allocateEmpty(ZEND_LONG_MIN);
+  size > HT_MIN_SIZE ? zend_hash_real_init_mixed(array) : makeSmallHash(array);
   return array;
 }
 
 zend_array* separateArray(zend_array* array) {
-  zend_array* copy = zend_array_dup(array);
+  zend_array* copy =
+      array->nNumOfElements == 0 ? allocateEmpty(array->nNextFreeElement) : zend_array_dup(array);
   GC_TRY_DELREF(array);
   return copy;
 }

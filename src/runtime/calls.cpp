@@ -7,13 +7,12 @@
 #include "runtime/arrays.h"
 #include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
+#include "zend/heap.h"
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
 
-// Both keep the registers that C expects kept, which handlers and compiled code do not.
+// It keeps the registers that C expects kept, which handlers do not.
 extern "C" const zend_op* tusk_call_handler(zend_execute_data*, const zend_op*, const void*);
-extern "C" tusk::backend::WordPair tusk_call_compiled(zend_execute_data*, const void* code,
-                                                      const void* threadPointer);
 
 asm(R"(
   .intel_syntax noprefix
@@ -54,10 +53,6 @@ constexpr WordPair kInterpret{0, kTagInterpret};
 // Marks an opline at which only the interpreter may go on.
 constexpr uintptr_t kMustInterpret = 1;
 
-WordPair callCompiled(zend_execute_data* frame, const void* code) {
-  return tusk_call_compiled(frame, code, zend::executorGlobals());
-}
-
 // A nested interpreter takes the frame for a call from C. Then it releases extra named arguments
 // after the others, and not before.
 bool mayNest(const zend_execute_data* frame) {
@@ -92,6 +87,32 @@ uintptr_t checkForException(zend_execute_data* caller) {
     return 0;
   }
   zend_rethrow_exception(caller);
+  return 1;
+}
+
+// Also releases the arguments.
+[[gnu::always_inline]] inline void runHandler(zend_execute_data* call, zval* result,
+                                              zif_handler handler) {
+  ZVAL_NULL(result);
+  EG(current_execute_data) = call;
+  handler(call, result);
+  zend::serveInterruptInBuiltin(call);
+  EG(current_execute_data) = call->prev_execute_data;
+  for (const zval& argument : std::span{ZEND_CALL_ARG(call, 1), ZEND_CALL_NUM_ARGS(call)}) {
+    if (!Z_REFCOUNTED(argument) || GC_DELREF(Z_COUNTED(argument)) != 0) continue;
+    Z_TYPE(argument) == IS_STRING ? zend::deallocate(Z_STR(argument))
+                                  : rc_dtor_func(Z_COUNTED(argument));
+  }
+}
+
+[[gnu::always_inline]] inline uintptr_t afterBuiltin(zend_execute_data* caller) {
+  if (checkForException(caller) != 0) return 1;
+  const bool isInterrupted =
+      !zend::kInterruptsBuiltins && zend_atomic_bool_load_ex(&EG(vm_interrupt));
+  if (!isInterrupted && !profile::hasStraySymbolTable(*caller)) [[likely]] {
+    return 0;
+  }
+  ++caller->opline;
   return 1;
 }
 
@@ -167,6 +188,11 @@ void startUnwinding() {
 }
 
 void stopUnwinding() { thisThread->unwinding = Unwinding::No; }
+
+void interpretUntilHalt() {
+  stopUnwinding();
+  execute_ex(EG(current_execute_data));
+}
 
 void completeFrames(zend_execute_data* root) {
   const auto complete = [](zend_function& function) {
@@ -300,22 +326,11 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   return EG(exception) != nullptr ? 1 : 0;
 }
 
-void runUntilHalt(zend_execute_data* frame, const void* code) {
-  if (static_cast<uint32_t>(callCompiled(frame, code).second) == kTagHalt) return;
-  stopUnwinding();
-  execute_ex(EG(current_execute_data));
-}
-
 uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
   zend_execute_data* caller = call->prev_execute_data;
   zval unused;
   zval* target = result != nullptr ? result : &unused;
-  ZVAL_NULL(target);
-  EG(current_execute_data) = call;
-  handler(call, target);
-  zend::serveInterruptInBuiltin(call);
-  EG(current_execute_data) = caller;
-  zend_vm_stack_free_args(call);
+  runHandler(call, target, handler);
   const uint32_t info = ZEND_CALL_INFO(call);
   if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) [[unlikely]] {
     zend_free_extra_named_params(call->extra_named_params);
@@ -323,14 +338,13 @@ uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler)
   if (result == nullptr) i_zval_ptr_dtor(target);
   releaseThis(call);
   zend_vm_stack_free_call_frame_ex(info, call);
-  if (checkForException(caller) != 0) return 1;
-  const bool isInterrupted =
-      !zend::kInterruptsBuiltins && zend_atomic_bool_load_ex(&EG(vm_interrupt));
-  if (!isInterrupted && !profile::hasStraySymbolTable(*caller)) [[likely]] {
-    return 0;
-  }
-  ++caller->opline;
-  return 1;
+  return afterBuiltin(caller);
+}
+
+uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
+  runHandler(call, result, handler);
+  EG(vm_stack_top) = reinterpret_cast<zval*>(call);
+  return afterBuiltin(call->prev_execute_data);
 }
 
 void collectVariadic(zend_execute_data* frame) {

@@ -1,13 +1,21 @@
 #pragma once
 
 #include "backend/sync_point.h"
-#include "zend/engine.h"
+#include "zend/threads.h"
+
+extern "C" tusk::backend::WordPair tusk_call_compiled(zend_execute_data*, const void* code,
+                                                      const void* threadPointer);
 
 // Calls between compiled code, the interpreter and built-ins. docs/architecture.md has the
 // protocol.
 namespace tusk::runtime {
 
 using backend::WordPair;
+
+// Keeps the registers that C expects kept, which compiled code does not.
+inline WordPair callCompiled(zend_execute_data* frame, const void* code) {
+  return tusk_call_compiled(frame, code, zend::executorGlobals());
+}
 
 inline void** runTimeCacheOf(zend_op_array& code) {
   if (RUN_TIME_CACHE(&code) == nullptr) [[unlikely]] {
@@ -40,6 +48,8 @@ void completeFrames(zend_execute_data* root);
 bool isUnwinding();
 void startUnwinding();
 void stopUnwinding();
+// For compiled code that C has entered and that has returned kTagInterpret.
+void interpretUntilHalt();
 
 // Stands for the handler of any frameless built-in.
 using FramelessHandler = void(zval* result, zval* first, zval* second, zval* third);
@@ -55,9 +65,8 @@ void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag);
 // caller can go on; otherwise the current frame's opline says where the interpreter does.
 uintptr_t runCall(zend_execute_data* call, zval* result);
 uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
-
-// Runs a generator's frame until it suspends or ends, beginning in this code.
-void runUntilHalt(zend_execute_data* frame, const void* code);
+// For a call that compiled code has begun, without an object of its own, and whose result is used.
+uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
 
 void clearMissingParameters(zend_execute_data* call);
 void collectVariadic(zend_execute_data* frame);

@@ -13,6 +13,7 @@
 #include "runtime/property_handlers.h"
 #include "runtime/statements.h"
 #include "runtime/stress.h"
+#include "runtime/string_builtins.h"
 #include "runtime/strings.h"
 #include "runtime/values.h"
 #include "runtime/verify.h"

@@ -1,7 +1,9 @@
 #include "runtime/iterators.h"
 
 #include "profile/function_record.h"
+#include "runtime/callbacks.h"
 #include "runtime/calls.h"
+#include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
 
 namespace tusk::runtime {
@@ -9,7 +11,7 @@ namespace {
 
 // The code that resumes the generator, if that needs none of the engine's cases: it has started, is
 // suspended outside any call's arguments, and takes no part in a `yield from`.
-const void* plainResumeCode(const zend_generator& generator) {
+[[gnu::always_inline]] inline const void* plainResumeCode(const zend_generator& generator) {
   const zend_execute_data* frame = generator.execute_data;
   if (frame == nullptr || (generator.flags & ~ZEND_GENERATOR_AT_FIRST_YIELD) != 0 ||
       generator.node.parent != nullptr || generator.node.children != 0 ||
@@ -19,19 +21,20 @@ const void* plainResumeCode(const zend_generator& generator) {
   }
   const profile::FunctionRecord* record = profile::recordOf(frame->func->op_array);
   if (record == nullptr || profile::hasStraySymbolTable(*frame)) return nullptr;
-  const profile::Site* site =
-      record->hookedSiteAt(frame->opline + zend::kResumeDistance - record->oplines);
+  const profile::Site* site = record->siteWithStubAt(frame->opline[zend::kResumeDistance]);
   return site != nullptr && site->state == profile::SiteState::Compiled ? site->code : nullptr;
 }
 
-void resume(zend_generator& generator, const void* code) {
+[[gnu::always_inline]] inline void resume(zend_generator& generator, const void* code) {
   zend_execute_data* caller = EG(current_execute_data);
   zend_execute_data* frame = generator.execute_data;
   generator.flags = ZEND_GENERATOR_CURRENTLY_RUNNING;
   frame->prev_execute_data = caller;
   frame->opline += zend::kResumeDistance;
   EG(current_execute_data) = frame;
-  runUntilHalt(frame, code);
+  if (static_cast<uint32_t>(callCompiled(frame, code).second) != kTagHalt) [[unlikely]] {
+    interpretUntilHalt();
+  }
   generator.flags &= ~ZEND_GENERATOR_CURRENTLY_RUNNING;
   frame = generator.execute_data;
   if (frame != nullptr && frame->call != nullptr) [[unlikely]] {
@@ -49,7 +52,8 @@ void resume(zend_generator& generator, const void* code) {
 
 const zval* contentOf(const zval* value) { return Z_ISREF_P(value) ? Z_REFVAL_P(value) : value; }
 
-const zval* readIterator(zend_object_iterator* iterator, zval* key, bool hasMoved) {
+[[gnu::noinline]] const zval* readIterator(zend_object_iterator* iterator, zval* key,
+                                           bool hasMoved) {
   const zend_object_iterator_funcs& functions = *iterator->funcs;
   if (EG(exception) != nullptr || (hasMoved && functions.valid(iterator) == FAILURE))
     return nullptr;
@@ -64,9 +68,43 @@ const zval* readIterator(zend_object_iterator* iterator, zval* key, bool hasMove
   return EG(exception) == nullptr ? contentOf(value) : nullptr;
 }
 
+bool walksUserIterator(const zend_object_iterator_funcs& functions) {
+  return functions.move_forward == zend_user_it_move_forward &&
+         reinterpret_cast<void*>(functions.valid) == reinterpret_cast<void*>(zend_user_it_valid) &&
+         functions.get_current_data == zend_user_it_get_current_data &&
+         functions.get_current_key == zend_user_it_get_current_key;
+}
+
+// The same steps as those four functions take.
+[[gnu::noinline]] const zval* advanceUserIterator(zend_user_iterator& iterator, zval* key) {
+  const zend_class_iterator_funcs& methods = *iterator.ce->iterator_funcs_ptr;
+  zend_object* object = Z_OBJ(iterator.it.data);
+  zval answer;
+  i_zval_ptr_dtor(&iterator.value);
+  ZVAL_UNDEF(&iterator.value);
+  callMethod(methods.zf_next, object, &answer);
+  i_zval_ptr_dtor(&answer);
+  if (EG(exception) != nullptr) return nullptr;
+  callMethod(methods.zf_valid, object, &answer);
+  const bool isValid = i_zend_is_true(&answer);
+  i_zval_ptr_dtor(&answer);
+  if (!isValid) return nullptr;
+  if (Z_ISUNDEF(iterator.value)) callMethod(methods.zf_current, object, &iterator.value);
+  if (key != nullptr && EG(exception) == nullptr) {
+    callMethod(methods.zf_key, object, key);
+    if (Z_ISREF_P(key)) zend_unwrap_reference(key);
+  }
+  return EG(exception) == nullptr ? contentOf(&iterator.value) : nullptr;
+}
+
+[[gnu::noinline]] const zval* advanceThroughEngine(zend_object_iterator* iterator, zval* key) {
+  iterator->funcs->move_forward(iterator);
+  return readIterator(iterator, key, true);
+}
+
 }  // namespace
 
-const zval* advanceIterator(zend_object_iterator* iterator, zval* key) {
+const zval* advanceIterator(zend_object_iterator* iterator, zval* key, uint32_t callsDirectly) {
   if (key != nullptr) ZVAL_UNDEF(key);
   // The engine has rewound the iterator and seen that it is valid.
   if (++iterator->index == 0) return readIterator(iterator, key, false);
@@ -75,8 +113,9 @@ const zval* advanceIterator(zend_object_iterator* iterator, zval* key) {
   auto* generator = reinterpret_cast<zend_generator*>(Z_OBJ(iterator->data));
   const void* code = isGenerator ? plainResumeCode(*generator) : nullptr;
   if (code == nullptr) {
-    iterator->funcs->move_forward(iterator);
-    return readIterator(iterator, key, true);
+    return callsDirectly != 0 && walksUserIterator(*iterator->funcs)
+               ? advanceUserIterator(*reinterpret_cast<zend_user_iterator*>(iterator), key)
+               : advanceThroughEngine(iterator, key);
   }
   resume(*generator, code);
   if (generator->execute_data == nullptr || generator->node.parent != nullptr ||

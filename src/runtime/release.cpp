@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/native_stack.h"
+#include "zend/heap.h"
 
 namespace tusk::runtime {
 namespace {
@@ -33,7 +34,7 @@ inline void release(const zval& value, LazySync& sync) {
   if (!Z_REFCOUNTED(value)) return;
   zend_refcounted* counted = Z_COUNTED(value);
   if (GC_DELREF(counted) == 0) {
-    Z_TYPE(value) == IS_STRING ? efree(counted) : destroy(counted, sync);
+    Z_TYPE(value) == IS_STRING ? zend::deallocate(counted) : destroy(counted, sync);
   } else if (Z_TYPE(value) != IS_STRING) {
     offerToCollector(counted, sync);
   }
@@ -52,11 +53,11 @@ void destroyArray(zend_array* array, LazySync& sync) {
     for (const Bucket& bucket : std::span{array->arData, array->nNumUsed}) {
       if (Z_TYPE(bucket.val) == IS_UNDEF) continue;
       release(bucket.val, sync);
-      if (bucket.key != nullptr) zend_string_release_ex(bucket.key, false);
+      if (bucket.key != nullptr) zend::releaseString(bucket.key);
     }
   }
-  if (HT_IS_INITIALIZED(array)) efree(HT_GET_DATA_ADDR(array));
-  FREE_HASHTABLE(array);
+  if (HT_IS_INITIALIZED(array)) zend::deallocate(HT_GET_DATA_ADDR(array));
+  zend::deallocate(array);
 }
 
 // Whether freeing the object does no more than release its declared properties.
@@ -88,7 +89,7 @@ void destroyObject(zend_object* object, LazySync& sync) {
     release(property, sync);
   }
   GC_REMOVE_FROM_BUFFER(object);
-  efree(object);
+  zend::deallocate(object);
   SET_OBJ_BUCKET_NUMBER(store.object_buckets[handle], store.free_list_head);
   store.free_list_head = static_cast<int>(handle);
 }
@@ -97,14 +98,14 @@ void destroy(zend_refcounted* counted, LazySync& sync) {
   auto* object = reinterpret_cast<zend_object*>(counted);
   auto* array = reinterpret_cast<zend_array*>(counted);
   const uint8_t type = GC_TYPE(counted);
-  if (type == IS_STRING) return efree(counted);
+  if (type == IS_STRING) return zend::deallocate(counted);
   // The engine takes less native stack for each level of a deep value.
   if (hasNativeRoom()) [[likely]] {
     if (type == IS_ARRAY && isOrdinary(*array)) return destroyArray(array, sync);
     if (type == IS_OBJECT && isOrdinary(*object)) return destroyObject(object, sync);
     if (type == IS_REFERENCE) {
       release(reinterpret_cast<zend_reference*>(counted)->val, sync);
-      efree_size(counted, sizeof(zend_reference));
+      zend::deallocate(counted);
       return;
     }
   }
@@ -122,6 +123,6 @@ void finishRelease(zend_refcounted* counted, LazySync& sync) {
   GC_REFCOUNT(counted) == 0 ? destroy(counted, sync) : offerToCollector(counted, sync);
 }
 
-void freeString(void* string) { efree(string); }
+void freeString(void* string) { zend::deallocate(string); }
 
 }  // namespace tusk::runtime

@@ -9,8 +9,6 @@ namespace tusk::runtime {
 
 using backend::WordPair;
 
-WordPair ownedString(zend_string* string);
-
 WordPair concatenate(zend_string* left, zend_string* right);
 // Takes over `left`, and extends it in place if nothing else holds it.
 WordPair append(zend_string* left, zend_string* right);
@@ -21,15 +19,8 @@ void setByte(zend_string* string, size_t index, char byte);
 
 WordPair longToString(zend_long value);
 
-WordPair substring(zend_string* string, zend_long offset, zend_long length);
-
 uintptr_t areIdenticalStrings(zend_string* left, zend_string* right);
 uintptr_t areLooselyEqualStrings(zend_string* left, zend_string* right);
 zend_long compareStringsLoosely(zend_string* left, zend_string* right);
-uintptr_t startsWith(zend_string* string, zend_string* prefix);
-uintptr_t endsWith(zend_string* string, zend_string* suffix);
-zend_string* toLowercase(zend_string* string);
-// -1 if there is none.
-zend_long findSubstring(zend_string* haystack, zend_string* needle, zend_long offset);
 
 }  // namespace tusk::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <random>
 
 #include "profile/function_record.h"
@@ -36,6 +37,9 @@ struct Thread {
   // Set only while gc_possible_root runs no PHP code, so neither Fibers nor a longjmp can strand
   // it.
   LazySync* syncForCollector = nullptr;
+
+  const zend_fcall_info_cache* comparator = nullptr;  // Of the sort that is about to compare.
+  std::optional<bool> sortsMakeRoots;
 
   std::minstd_rand exitDice;
   std::minstd_rand slowPathDice;

@@ -1,5 +1,7 @@
 #include "runtime/values.h"
 
+#include "zend/heap.h"
+
 namespace tusk::runtime {
 namespace {
 
@@ -25,7 +27,7 @@ void addToStore(zend_object* object) {
 }  // namespace
 
 zend_object* allocateObject(zend_class_entry* ce, size_t bytes) {
-  auto* object = static_cast<zend_object*>(emalloc(bytes));
+  auto* object = zend::allocate<zend_object>(bytes);
   GC_SET_REFCOUNT(object, 1);
   GC_TYPE_INFO(object) = GC_OBJECT;
   zend::clearExtraFlags(*object);
@@ -74,9 +76,13 @@ zend_array* staticVariablesOf(zend_function* function) {
 }
 
 zend_reference* newReference(uint64_t payload, uint32_t tag) {
-  zval value = valueOf(payload, tag == IS_UNDEF ? IS_NULL : tag);
-  ZVAL_NEW_REF(&value, &value);
-  return Z_REF(value);
+  auto* reference = zend::allocate<zend_reference>();
+  GC_SET_REFCOUNT(reference, 1);
+  GC_TYPE_INFO(reference) = GC_REFERENCE;
+  Z_LVAL(reference->val) = static_cast<zend_long>(payload);
+  Z_TYPE_INFO(reference->val) = tag == IS_UNDEF ? IS_NULL : tag;
+  reference->sources.ptr = nullptr;
+  return reference;
 }
 
 zend_reference* referToGlobal(zend_string* name, uintptr_t* place) {
@@ -144,6 +150,11 @@ uintptr_t containsIdentical(const zend_array* array, uint64_t payload, uint32_t 
   }
   ZEND_HASH_FOREACH_END();
   return 0;
+}
+
+uintptr_t hasMethod(const zend_object* object, zend_string* name) {
+  if (zend_hash_find_ptr_lc(&object->ce->function_table, name) != nullptr) return 1;
+  return object->handlers->get_method == zend_std_get_method ? 0 : kUndecided;
 }
 
 void releaseLastOwner(zend_object* object) {

@@ -29,6 +29,7 @@ uintptr_t areIdentical(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPay
 uintptr_t areLooselyEqual(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,
                           uint32_t rightTag);
 uintptr_t containsIdentical(const zend_array* array, uint64_t payload, uint32_t tag);
+uintptr_t hasMethod(const zend_object* object, zend_string* name);
 
 // For an object whose count is 1.
 void releaseLastOwner(zend_object* object);

@@ -31,6 +31,8 @@ struct Options {
   bool peeling = true;
   bool unbuiltLists = true;
   bool lazyStores = true;
+  bool intrinsics = true;
+  bool directCallbacks = true;
   bool hoisting = false;     // Of guards, out of loops.
   double inliningScale = 1;  // Multiplies the limits on size.
   bool stressesExits = false;

@@ -50,9 +50,16 @@ inline constexpr bool kReleasesOldValueLast = TUSK_PHP_83;
 inline constexpr bool kUnwrapsCheckedReturns = TUSK_PHP_83;
 // An interrupt is served while the frame of the built-in that it hit is still current.
 inline constexpr bool kInterruptsBuiltins = TUSK_PHP_84;
+// The allocator keeps a second, scrambled copy of each link in its lists of free blocks.
+inline constexpr bool kShadowsFreeLists = TUSK_PHP_84;
 inline constexpr bool kHasPropertyHooks = TUSK_PHP_84;
 // How far behind the place where it resumes a suspended generator's opline is.
 inline constexpr int kResumeDistance = TUSK_PHP_84 ? 1 : 0;
+// htmlspecialchars('') is the interned empty string.
+inline constexpr bool kSkipsEscapingNothing = TUSK_PHP_85;
+// array_map() and its like have a count of their own of each argument while their callback runs.
+inline constexpr bool kHoldsCallbackArguments = !TUSK_PHP_85;
+inline constexpr bool kFilterStopsAtException = TUSK_PHP_85;
 // ord() of anything but one byte, and chr() of anything but a byte's value, are deprecated.
 inline constexpr bool kDeprecatesOddCharacters = TUSK_PHP_85;
 

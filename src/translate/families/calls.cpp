@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "runtime/array_callbacks.h"
 #include "runtime/calls.h"
 #include "runtime/iterators.h"
 #include "runtime/lookups.h"
@@ -10,6 +11,7 @@
 #include "translate/families/families.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "zend/builtins.h"
 
 namespace tusk::translate {
 namespace {
@@ -40,10 +42,11 @@ void replaceFrame(Env& env, const Frame& frame) {
 // The helper makes the call, pops its frame, and leaves the result in memory.
 void callThroughHelper(Env& env, Instr* builtin = nullptr) {
   const Frame& callee = *env.state.stack.back().frame;
-  Instr* stopped =
-      builtin == nullptr
-          ? env.call(helper::runCall, {callee.address, resultAddress(env)})
-          : env.call(helper::runBuiltin, {callee.address, resultAddress(env), builtin});
+  const bool isPlain = callee.owns == Frame::Owns::Nothing && zend::resultOf(*env.op).isSlot();
+  Instr* stopped = builtin == nullptr
+                       ? env.call(helper::runCall, {callee.address, resultAddress(env)})
+                       : env.call(isPlain ? helper::runPlainBuiltin : helper::runBuiltin,
+                                  {callee.address, resultAddress(env), builtin});
   // The helper stops for that too.
   env.state.mayBeExposed = false;
   env.b.guard(env.b.isZero(stopped), env.emptyState(ExitKind::AfterCall), true);
@@ -138,17 +141,26 @@ void callCompiled(Env& env) {
   env.release({{owned, ir::RootCheck::Direct}});
 }
 
+Instr* handlerOf(Env& env, const Frame& callee) {
+  const zend_function& builtin = *callee.signature;
+  zif_handler standIn = nullptr;
+  if (builtin.common.scope == zend_ce_generator && callee.passed == 1 &&
+      zend::view(builtin.common.function_name) == "send") {
+    standIn = runtime::sendToGenerator;
+  } else if (env.job.options.directCallbacks && !zend::isDisputed(&builtin)) {
+    standIn = runtime::callbackStandInFor(builtin);
+  }
+  return standIn != nullptr ? env.b.pointer(reinterpret_cast<const void*>(standIn))
+                            : env.b.load(callee.func, field::kBuiltinHandler);
+}
+
 void callKnown(Env& env, double share) {
   const Frame& callee = *env.state.stack.back().frame;
   const zend_function& function = *callee.signature;
   if (function.type == ZEND_INTERNAL_FUNCTION) {
     if (callWithoutFrame(env)) return;
     env.state.stack.back().phase = StackEntry::Phase::Called;
-    const bool sends = function.common.scope == zend_ce_generator && callee.passed == 1 &&
-                       zend::view(function.common.function_name) == "send";
-    return callThroughHelper(
-        env, sends ? env.b.pointer(reinterpret_cast<const void*>(runtime::sendToGenerator))
-                   : env.b.load(callee.func, field::kBuiltinHandler));
+    return callThroughHelper(env, handlerOf(env, callee));
   }
   if (profile::recordOf(function) == nullptr ||
       (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0) {

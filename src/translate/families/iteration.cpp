@@ -81,7 +81,8 @@ bool fetchFromIterator(Env& env) {
   if (place.base != nullptr) return false;
   Instr* element =
       env.call(helper::advanceIterator,
-               {iterator, key.isSlot() ? b.add(env.frame().address, key.offset) : b.constant(0)});
+               {iterator, key.isSlot() ? b.add(env.frame().address, key.offset) : b.constant(0),
+                b.constant(env.job.options.directCallbacks)});
   if (key.isSlot()) env.state.drop(env.activation->depth, key.offset);
   Path fetched = env.split(b.isZero(element), jumpProbability(env));
   env.checkException();

@@ -53,12 +53,6 @@ Instr* instantiate(Env& env, zend::Class ce, Instr* defaults) {
   return object;
 }
 
-Value nameOfClass(Env& env, Instr* ce) {
-  Builder& b = env.b;
-  if (ce->isConst()) return makeString(b, reinterpret_cast<zend::Class>(ce->imm)->name);
-  return stringAt(env, b.load(ce, field::kClassName));
-}
-
 }  // namespace
 
 bool translateNew(Env& env) {

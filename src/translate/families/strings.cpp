@@ -31,6 +31,12 @@ Value stringAt(Env& env, Instr* string) {
   return {string, tag, types::String};
 }
 
+Value nameOfClass(Env& env, Instr* ce) {
+  Builder& b = env.b;
+  if (ce->isConst()) return makeString(b, reinterpret_cast<zend::Class>(ce->imm)->name);
+  return stringAt(env, b.load(ce, field::kClassName));
+}
+
 Value makeCharacter(Env& env, Instr* byte) {
   Builder& b = env.b;
   Instr* string =

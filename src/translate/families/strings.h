@@ -8,6 +8,7 @@ namespace tusk::translate {
 Value makeString(Builder& b, const zend_string* string);
 // For a string of which only the address is at hand.
 Value stringAt(Env& env, Instr* string);
+Value nameOfClass(Env& env, Instr* ce);
 // The interned string of one byte.
 Value makeCharacter(Env& env, Instr* byte);
 bool isCharacter(const Env& env, const Value& string);

@@ -118,6 +118,11 @@ void Env::fallBackUnless(Instr* condition, double probability) {
 void Env::require(Instr* condition, ExitReason reason, bool protectsNothing) {
   if (!b.reachable() || (condition->isConst() && condition->imm != 0)) return;
   stress();
+  requireSuccess(condition, reason, protectsNothing);
+}
+
+void Env::requireSuccess(Instr* condition, ExitReason reason, bool protectsNothing) {
+  if (!b.reachable()) return;
   const bool inPlace = profile->misses > 0 && !zend::beginsCall(*op) && !zend::endsCall(*op) &&
                        op->opcode != ZEND_RETURN;
   if (isTracelet() || inPlace) return fallBackUnless(condition, 0.97);

@@ -87,6 +87,9 @@ class Env {
   // Guards. Those of an opline that has failed too often lead to the engine's handler, in place.
   void require(Instr* condition, ExitReason reason = ExitReason::Miss,
                bool protectsNothing = false);
+  // For the result of a helper that has had its effect unless this fails. No stress makes it fail.
+  void requireSuccess(Instr* condition, ExitReason reason = ExitReason::Miss,
+                      bool protectsNothing = false);
   // For a guard that the profile has seen fail.
   void requireUsually(Instr* condition);
   Value requireType(const Value& value, Type wanted, Type seen);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "zend/engine.h"
+
+// Stand-ins for the handlers of built-ins that call a closure for each element. They take the
+// engine's steps in the engine's order, but enter compiled code directly. Any unusual call goes to
+// the built-in's own handler.
+namespace tusk::runtime {
+
+// Null if the function has none.
+zif_handler callbackStandInFor(const zend_function& builtin);
+
+}  // namespace tusk::runtime
