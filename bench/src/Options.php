@@ -13,7 +13,7 @@ final class Options
 {
     public const USAGE = <<<'TEXT'
         usage: bench/run [OPTION]... [WORKLOAD]...
-          WORKLOAD            a group (kernels, libraries, others, apps) or one workload (nbody); default: all
+          WORKLOAD            a group (kernels, libraries, others, features, apps) or a workload; default: all
           --php=VERSION       8.2, 8.3, 8.4, 8.4-zts or 8.5; may be repeated (default: each one that is built)
           --measure=WHAT      speed (default); instructions, counted in warm iterations; overhead, of scripts
                               that stay cold; short-run, of real tools; scaling, of compiling with a function's

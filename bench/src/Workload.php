@@ -7,7 +7,7 @@ namespace Tusk\Bench;
 /** A file that returns a closure to time, or an application's directory. */
 final class Workload
 {
-    private const GROUPS = ['kernels', 'libraries', 'others', 'apps'];
+    private const GROUPS = ['kernels', 'libraries', 'others', 'features', 'apps'];
     private const EXTENSION_PACKAGES = ['php-mbstring', 'php-xml'];
     private const PACKAGES = [
         'commonmark' => ['php-league-commonmark'],
