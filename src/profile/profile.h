@@ -132,11 +132,13 @@ enum class Saw : uint8_t {
   UsedResult = 1,  // For a return, as is the next.
   UnusedResult = 2,
   // A property that is dynamic, magic or hooked, or an object that has a built-in class's handlers.
+  // For `clone`, an object that takes more than a copy.
   Undeclared = 4,
   OwnMethodLookup = 8,  // An object with a get_method handler of its own.
-  // These two are not saved.
+  // The rest are not saved.
   Blame = 16,       // Its failures have led to a new version.
   Destructor = 32,  // It has let go of an object that has one.
+  FixedArray = 64,  // An element of an SplFixedArray. That of any other object is Undeclared.
 };
 
 struct OplineProfile {

@@ -96,8 +96,18 @@ void addElement(OplineProfile& profile, const zval* element) {
   element != nullptr ? profile.element.add(*element) : profile.element.add(ir::types::Undef);
 }
 
+void peekObjectsElement(const zend_object& object, const zval* key, OplineProfile& profile) {
+  if (object.ce != spl_ce_SplFixedArray || key == nullptr || Z_TYPE_P(key) != IS_LONG)
+    return profile.note(Saw::Undeclared);
+  profile.note(Saw::FixedArray);
+  const zend::FixedArray& array = zend::fixedArrayOf(object);
+  if (static_cast<zend_ulong>(Z_LVAL_P(key)) < array.size)
+    profile.element.add(array.elements[Z_LVAL_P(key)]);
+}
+
 void peekElement(const zend_op& op, const zval* container, const zval* key,
                  OplineProfile& profile) {
+  if (classOf(container) != nullptr) return peekObjectsElement(*Z_OBJ_P(container), key, profile);
   if (container == nullptr || key == nullptr || Z_TYPE_P(container) != IS_ARRAY) return;
   const zend_array* array = Z_ARR_P(container);
   if (Z_TYPE_P(key) == IS_LONG) addElement(profile, zend_hash_index_find(array, Z_LVAL_P(key)));
@@ -228,6 +238,10 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     }
   } else if (opcode == ZEND_FE_FETCH_R) {
     if (first != nullptr) peekNextElement(*first, profile);
+  } else if (opcode == ZEND_CLONE) {
+    if (op.op1_type == IS_UNUSED) first = &frame.This;
+    if (classOf(first) != nullptr && !zend::isClonedByCopying(*Z_OBJ_P(first)))
+      profile.note(Saw::Undeclared);
   } else if (opcode == ZEND_RETURN) {
     profile.note(frame.return_value != nullptr ? Saw::UsedResult : Saw::UnusedResult);
   } else if (opcode == ZEND_ASSIGN || opcode == ZEND_UNSET_CV || opcode == ZEND_FREE) {

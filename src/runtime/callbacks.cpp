@@ -107,11 +107,12 @@ bool callBack(const zend_fcall_info_cache& callee, std::span<zval> arguments, zv
   return true;
 }
 
-void callMethod(zend_function* method, zend_object* object, zval* result) {
-  const void* entry = isPlainCallback(*method, 0) ? directEntryOf(method->op_array) : nullptr;
-  if (entry == nullptr)
-    return zend_call_known_instance_method_with_0_params(method, object, result);
-  callDirectly(entry, method, object, object->ce, {}, result);
+void callMethod(zend_function* method, zend_object* object, zval* result,
+                std::span<zval> arguments) {
+  const void* entry =
+      isPlainCallback(*method, arguments.size()) ? directEntryOf(method->op_array) : nullptr;
+  if (entry != nullptr) return callDirectly(entry, method, object, object->ce, arguments, result);
+  zend_call_known_instance_method(method, object, result, arguments.size(), arguments.data());
 }
 
 }  // namespace tusk::runtime

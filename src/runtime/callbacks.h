@@ -13,6 +13,7 @@ bool isPlainCallback(const zend_function& function, uint32_t argumentCount);
 bool callBack(const zend_fcall_info_cache& callee, std::span<zval> arguments, zval* result);
 
 // For any method, of an object that the caller holds.
-void callMethod(zend_function* method, zend_object* object, zval* result);
+void callMethod(zend_function* method, zend_object* object, zval* result,
+                std::span<zval> arguments = {});
 
 }  // namespace tusk::runtime

@@ -169,7 +169,11 @@ uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
 
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler) {
   frame->run_time_cache = runTimeCacheOf(frame->func->op_array);
-  const auto next = reinterpret_cast<uintptr_t>(tusk_call_handler(frame, op, handler));
+  return afterHandler(frame, tusk_call_handler(frame, op, handler));
+}
+
+const zend_op* afterHandler(const zend_execute_data* frame, const zend_op* chosen) {
+  const auto next = reinterpret_cast<uintptr_t>(chosen);
   // A few handlers go on although something has thrown, and only the interpreter knows how far.
   const bool mustInterpret = EG(exception) != nullptr || profile::hasStraySymbolTable(*frame);
   return reinterpret_cast<const zend_op*>(mustInterpret ? next | kMustInterpret : next);

@@ -32,6 +32,8 @@ inline void*& cacheSlot(zend_function& function, uint32_t offset) {
 // compiled code must not go on there, the result is no opline at all, and only fit for
 // setCurrentOpline().
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler);
+// What that returns for the opline that a handler has chosen.
+const zend_op* afterHandler(const zend_execute_data* frame, const zend_op* chosen);
 // Makes `op` the place where the current frame goes on.
 void setCurrentOpline(const zend_op* op);
 

@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "runtime/accessors.h"
 #include "runtime/arrays.h"
 #include "runtime/bindings.h"
 #include "runtime/callables.h"

@@ -14,7 +14,7 @@ constexpr size_t kMostBytes = size_t{256} << 10;
 // A smaller stack may have no room for the compiler, or even for one slow path.
 constexpr size_t kSmallestStack = size_t{128} << 10;
 
-void useStack(NativeStack stack) {
+[[gnu::always_inline]] inline void useStack(NativeStack stack) {
   thisThread->currentStack = stack;
   const size_t allowed = std::min(stack.bytes / kShare, kMostBytes);
   const bool hasRoom = thisThread->allowsCompiledCode && stack.bytes >= kSmallestStack;

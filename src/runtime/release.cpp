@@ -1,5 +1,6 @@
 #include "runtime/release.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -94,6 +95,38 @@ void destroyObject(zend_object* object, LazySync& sync) {
   store.free_list_head = static_cast<int>(handle);
 }
 
+// Whether all that the closure holds outlives it, but for strings.
+bool diesAlone(const zend::Closure& closure) {
+  const zend_op_array& code = closure.function.op_array;
+  if (code.type != ZEND_USER_FUNCTION || (code.fn_flags & ZEND_ACC_FAKE_CLOSURE) != 0 ||
+      (GC_FLAGS(&closure.object) & IS_OBJ_WEAKLY_REFERENCED) != 0 ||
+      closure.object.properties != nullptr || (code.refcount != nullptr && *code.refcount == 1))
+    return false;
+  const zend_array* variables =
+      code.static_variables != nullptr ? code.static_variables : &zend_empty_array;
+  // It may hold one value many times.
+  const uint32_t mostCounts = variables->nNumUsed + (Z_ISUNDEF(closure.boundThis) ? 0 : 1);
+  const auto survives = [&](const zval& value) {
+    return !Z_REFCOUNTED(value) || Z_TYPE(value) == IS_STRING || Z_REFCOUNT(value) > mostCounts;
+  };
+  return survives(closure.boundThis) &&
+         std::ranges::all_of(std::span{variables->arData, variables->nNumUsed}, survives,
+                             &Bucket::val);
+}
+
+[[gnu::noinline]] void destroyInEngine(zend_refcounted* counted, LazySync& sync) {
+  if (GC_TYPE(counted) == IS_OBJECT &&
+      reinterpret_cast<zend_object*>(counted)->ce == zend_ce_closure &&
+      diesAlone(*reinterpret_cast<zend::Closure*>(counted))) {
+    thisThread->syncForCollector = &sync;
+    rc_dtor_func(counted);
+    thisThread->syncForCollector = nullptr;
+    return;
+  }
+  sync.makeVisible();
+  rc_dtor_func(counted);
+}
+
 void destroy(zend_refcounted* counted, LazySync& sync) {
   auto* object = reinterpret_cast<zend_object*>(counted);
   auto* array = reinterpret_cast<zend_array*>(counted);
@@ -109,8 +142,7 @@ void destroy(zend_refcounted* counted, LazySync& sync) {
       return;
     }
   }
-  sync.makeVisible();
-  rc_dtor_func(counted);
+  destroyInEngine(counted, sync);
 }
 
 }  // namespace

@@ -34,8 +34,8 @@ struct Thread {
   // No PHP code runs while these are set, and nothing may bail out.
   Unwinding unwinding = Unwinding::No;
   zend_execute_data* lastCompleted = nullptr;
-  // Set only while gc_possible_root runs no PHP code, so neither Fibers nor a longjmp can strand
-  // it.
+  // Set only while the engine offers roots and runs no PHP code, so neither Fibers nor a longjmp
+  // can strand it.
   LazySync* syncForCollector = nullptr;
 
   const zend_fcall_info_cache* comparator = nullptr;  // Of the sort that is about to compare.

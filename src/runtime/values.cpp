@@ -1,5 +1,6 @@
 #include "runtime/values.h"
 
+#include "zend/classes.h"
 #include "zend/heap.h"
 
 namespace tusk::runtime {
@@ -50,6 +51,14 @@ zend_object* newObject(zend_class_entry* ce, const zval* defaults) {
     properties[ce->default_properties_count] = zval{};
   }
   return object;
+}
+
+zend_object* cloneObject(zend_object* original) {
+  if (!zend::isClonedByCopying(*original)) return nullptr;
+  const std::span properties(original->properties_table, original->ce->default_properties_count);
+  if (std::ranges::any_of(properties, [](const zval& property) { return Z_ISREF(property); }))
+    return zend_objects_clone_obj(original);
+  return newObject(original->ce, properties.data());
 }
 
 zend_object* newClosure(const zend_op_array* maker, uint32_t number, uint64_t self,

@@ -13,6 +13,8 @@ inline constexpr uintptr_t kUndecided = 2;
 zend_object* newObject(zend_class_entry* ce, const zval* defaults);
 // Leaves the properties to the caller.
 zend_object* allocateObject(zend_class_entry* ce, size_t bytes);
+// Null, having done nothing, if that takes more than a copy.
+zend_object* cloneObject(zend_object* original);
 zend_object* newClosure(const zend_op_array* maker, uint32_t number, uint64_t self,
                         uint32_t selfTag);
 zend_array* staticVariablesOf(zend_function* function);

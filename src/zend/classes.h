@@ -12,6 +12,11 @@ inline bool hasStandardHandlers(Class ce) {
   return handlersOf(*ce) == &std_object_handlers || (ce->ce_flags & ZEND_ACC_ENUM) != 0;
 }
 
+inline bool isClonedByCopying(const zend_object& object) {
+  return object.handlers == &std_object_handlers && object.ce->clone == nullptr &&
+         object.properties == nullptr && !isLazy(object);
+}
+
 // What this request has declared by the name, or null.
 zend_function* findFunction(zend_string* lowercaseName);
 Class findLoadedClass(zend_string* lowercaseName);

@@ -11,6 +11,7 @@
 extern "C" {
 #include <php.h>
 #include <php_main.h>
+#include <ext/spl/spl_fixedarray.h>
 #include <zend_closures.h>
 #include <zend_constants.h>
 #include <zend_exceptions.h>
@@ -76,6 +77,17 @@ struct Closure {
   zval boundThis;
   zend_class_entry* calledScope;
 };
+
+// What an SplFixedArray begins with, which no header declares.
+struct FixedArray {
+  zend_ulong size;
+  zval* elements;
+};
+
+inline const FixedArray& fixedArrayOf(const zend_object& object) {
+  return *reinterpret_cast<const FixedArray*>(reinterpret_cast<const char*>(&object) -
+                                              object.handlers->offset);
+}
 
 // Calling a function with one of these flags may warn.
 #if TUSK_PHP_85

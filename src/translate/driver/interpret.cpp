@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/accessors.h"
 #include "runtime/callables.h"
 #include "translate/driver/control_flow.h"
 #include "translate/state/frames.h"
@@ -114,6 +115,17 @@ void followHandler(Env& env, Instr* next, const zend_op& behind) {
   exitToHandlersChoice(env, next);
 }
 
+const Helper& runnerOf(const Env& env) {
+  const zend_op& op = *env.op;
+  if (runtime::namesCalleeByValue(op)) return helper::beginNamedCall;
+  const bool meetsAccessors = op.opcode == ZEND_ASSIGN_OBJ
+                                  ? env.profile->saw(profile::Saw::Undeclared)
+                                  : env.profile->op1.content().mayBe(types::Object);
+  return env.job.options.directCallbacks && runtime::mayCallAccessor(op) && meetsAccessors
+             ? helper::callAccessor
+             : helper::interpretOne;
+}
+
 }  // namespace
 
 void countOpline(Env& env, OplineCounts::ByOpcode& counters, int64_t step) {
@@ -146,9 +158,8 @@ void interpret(Env& env) {
     goToNext(env);
     env.resume(std::move(unchecked));
   }
-  Instr* next =
-      env.call(runtime::namesCalleeByValue(op) ? helper::beginNamedCall : helper::interpretOne,
-               {env.frame().address, env.b.pointer(&op), env.b.pointer(handlerFunction(env))});
+  Instr* next = env.call(runnerOf(env), {env.frame().address, env.b.pointer(&op),
+                                         env.b.pointer(handlerFunction(env))});
   // The helper has seen to that.
   env.state.mayBeExposed = false;
   followHandler(env, next, *forgetWhatHandlerWrites(env));

@@ -74,6 +74,7 @@ constexpr struct {
     {translateArrayLiteral, {ZEND_INIT_ARRAY, ZEND_ADD_ARRAY_ELEMENT}},
     {translateForeachReset, {ZEND_FE_RESET_R}},
     {translateForeachFetch, {ZEND_FE_FETCH_R}},
+    {translateForeachFetchByReference, {ZEND_FE_FETCH_RW}},
     {translateForeachFree, {ZEND_FE_FREE}},
     {translateFetchProperty, {ZEND_FETCH_OBJ_R, ZEND_FETCH_OBJ_IS}},
     {translateIssetProperty, {ZEND_ISSET_ISEMPTY_PROP_OBJ}},
@@ -92,6 +93,7 @@ constexpr struct {
                                ZEND_PRE_INC_STATIC_PROP, ZEND_PRE_DEC_STATIC_PROP,
                                ZEND_POST_INC_STATIC_PROP, ZEND_POST_DEC_STATIC_PROP}},
     {translateNew, {ZEND_NEW}},
+    {translateClone, {ZEND_CLONE}},
     {translateInstanceOf, {ZEND_INSTANCEOF}},
     {translateFetchThis, {ZEND_FETCH_THIS}},
     {translateClassName, {ZEND_GET_CLASS, ZEND_GET_CALLED_CLASS, ZEND_FETCH_CLASS_NAME}},
@@ -138,6 +140,7 @@ bool translateNatively(Env& env) {
   if (zend::endsCall(op) && op.opcode != ZEND_CALLABLE_CONVERT) return translateCall(env);
   const bool refused = env.profile->misses == UINT8_MAX || env.job.troublesome.contains(&op) ||
                        (env.profile->misses > 0 && zend::beginsCall(op));
+  if (!refused && meetsOnlyFixedArrays(env)) return translateFixedArrayAccess(env);
   return !refused && kTranslations[op.opcode] != nullptr && kTranslations[op.opcode](env);
 }
 

@@ -55,9 +55,14 @@ bool translateUpdateElement(Env& env);
 bool translateUnsetElement(Env& env);
 bool translateArrayLiteral(Env& env);
 
+// fixed_arrays.cpp
+bool meetsOnlyFixedArrays(const Env& env);
+bool translateFixedArrayAccess(Env& env);
+
 // iteration.cpp
 bool translateForeachReset(Env& env);
 bool translateForeachFetch(Env& env);
+bool translateForeachFetchByReference(Env& env);
 bool translateForeachFree(Env& env);
 
 // properties.cpp
@@ -78,6 +83,7 @@ bool translateStaticProperty(Env& env);
 
 // objects.cpp
 bool translateNew(Env& env);
+bool translateClone(Env& env);
 bool translateInstanceOf(Env& env);
 bool translateFetchThis(Env& env);
 bool translateClassName(Env& env);

@@ -137,6 +137,48 @@ bool translateForeachFetch(Env& env) {
   return true;
 }
 
+bool translateForeachFetchByReference(Env& env) {
+  Builder& b = env.b;
+  const zend_op& op = *env.op;
+  const Operand loop = zend::op1(op);
+  const Operand variable = zend::op2(op);
+  const Seen kinds = env.profile->op1;
+  // The engine releases the variable's old value before it sets the new one.
+  if (!variable.isLocal() || env.frame().dynamicScope || kinds.content() != types::Array ||
+      kinds.packedArray() == kinds.hashArray())
+    return false;
+  env.state.load(b, env.slot(loop));
+  const Value holder =
+      env.requireType(Value{env.slot(loop).value}, types::Reference, types::Reference);
+  const Value content = placeAt(env, holder.payload, field::kReferenceContent, types::Plain).value;
+  Instr* array = env.requireType(content, types::Array, types::Array).payload;
+  Instr* number =
+      env.state.bare(b, env.activation->depth, loop.offset + kExtraOffset, Width::Bits32);
+  Instr* walker = b.emit(
+      Op::Add, {b.load(field::kWalkers), b.emit(Op::Mul, number, sizeof(HashTableIterator))});
+  // Else the loop's body has replaced the array or shared it.
+  env.require(b.compare(Cond::Eq, b.load(walker, field::kWalkerArray), array));
+  env.require(b.compare(Cond::Eq, b.load(array, field::kCount), 1, Width::Bits32));
+  Instr* position = b.load(walker, field::kWalkerPosition);
+  jumpIf(env, b.compare(Cond::AboveEq, position, b.load(array, field::kArrayUsed), Width::Bits32),
+         true);
+  if (!b.reachable()) return true;
+  const bool packed = kinds.packedArray();
+  env.require(packed ? isPacked(env, array) : b.isZero(isPacked(env, array)), ExitReason::Type);
+  Instr* element = b.indexed(b.load(array, field::kArrayData), position, packed ? 4 : 5);
+  const Value reference = referTo(env, placeAt(env, element, field::kElement));
+  b.store(walker, field::kWalkerPosition, b.add(position, 1));
+  if (zend::resultOf(op).isSlot()) {
+    const Value key = packed ? makeValue(b, types::Long, position) : keyOfBucket(env, element);
+    retain(b, key);
+    env.setResult(key);
+  }
+  const Place place = locate(env, variable, env.profile->op2);
+  overwrite(env, place, reference);
+  env.release({{place.value, ir::RootCheck::ThroughReference}});
+  return true;
+}
+
 bool translateForeachFree(Env& env) {
   const Operand iterator = zend::op1(*env.op);
   const Type known = env.slot(iterator).value.type;

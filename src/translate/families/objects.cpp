@@ -89,6 +89,19 @@ bool translateNew(Env& env) {
   return true;
 }
 
+bool translateClone(Env& env) {
+  const Operand operand = zend::op1(*env.op);
+  if (env.profile->saw(profile::Saw::Undeclared) ||
+      (!operand.isUnused() && !expectedOf(env, operand, env.profile->op1).mayBe(types::Object)))
+    return false;
+  const Input original = operand.isUnused() ? Input{operand, thisValue(env), {}, {}}
+                                            : readAs(env, operand, env.profile->op1, types::Object);
+  Instr* copy = env.call(helper::cloneObject, {original.value.payload});
+  env.requireSuccess(env.b.isNotZero(copy));
+  finishWith(env, makeValue(env.b, original.value.type, copy), {discard(env, original)});
+  return true;
+}
+
 bool translateInstanceOf(Env& env) {
   Builder& b = env.b;
   const Operand named = zend::op2(*env.op);

@@ -46,8 +46,10 @@ bool translateFetchThroughHandler(Env& env) {
       env.op->op2_type == IS_CONST)
     env.requireUsually(
         env.b.isZero(env.b.load(classOf(env, access->object.value), field::kClassHookCount)));
-  const Helper& reader =
-      env.op->opcode == ZEND_FETCH_OBJ_IS ? helper::peekProperty : helper::readProperty;
+  const bool mayGet = env.job.options.directCallbacks && env.op->op2_type == IS_CONST;
+  const Helper& reader = env.op->opcode == ZEND_FETCH_OBJ_IS ? helper::peekProperty
+                         : mayGet                            ? helper::readOrGetProperty
+                                                             : helper::readProperty;
   Instr* call = env.call(reader, {access->object.value.payload, access->name.value.payload,
                                   cacheOffset(env, ZEND_FETCH_REF)});
   const Value result = makePair(env.b, call, types::Plain);
