@@ -142,6 +142,7 @@ void readDisabledPasses(jit::Settings& settings) {
   settings.ownsAllocation = isOn("allocator");
   settings.intrinsics = isOn("builtins");
   settings.directCallbacks = isOn("callbacks");
+  settings.placesArguments = isOn("arguments");
   settings.disabledPasses = disabled >> std::size(jit::kTranslatorPasses);
 }
 

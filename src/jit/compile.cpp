@@ -155,6 +155,7 @@ translate::Options optionsFromSettings() {
           .lazyStores = settings.lazyStores,
           .intrinsics = settings.intrinsics,
           .directCallbacks = settings.directCallbacks,
+          .placesArguments = settings.placesArguments,
           .stressesExits = settings.exitStressSeed != 0,
           .stressesSlowPaths = settings.slowPathStressSeed != 0,
           .verify = settings.verify,

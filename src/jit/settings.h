@@ -9,8 +9,9 @@
 namespace tusk::jit {
 
 // What tusk.disable_passes takes besides the optimiser's passes.
-inline constexpr std::string_view kTranslatorPasses[] = {
-    "inlining", "peeling", "lazy-stores", "escapes", "allocator", "builtins", "callbacks"};
+inline constexpr std::string_view kTranslatorPasses[] = {"inlining",  "peeling",   "lazy-stores",
+                                                         "escapes",   "allocator", "builtins",
+                                                         "callbacks", "arguments"};
 
 // The tusk.* settings, checked. docs/settings.md describes each.
 struct Settings {
@@ -45,6 +46,7 @@ struct Settings {
   bool ownsAllocation = true;
   bool intrinsics = true;
   bool directCallbacks = true;
+  bool placesArguments = true;
   uint32_t disabledPasses = 0;
   std::vector<std::string> excluded;
   std::vector<std::string> only;

@@ -149,8 +149,9 @@ struct OplineProfile {
   Seen op2;
   Seen data;     // OP_DATA's operand.
   Seen element;  // The element or property that it reads or overwrites, or else its result.
-  Racy<uint8_t> position;  // 1 + the bucket in which a constant key has always been.
-  Racy<uint8_t> misses;    // How often a guard failed here for a cause that the types do not show.
+  // 1 + the bucket in which a constant key has always been, or the length of an unpacked list.
+  Racy<uint8_t> position;
+  Racy<uint8_t> misses;  // How often a guard failed here for a cause that the types do not show.
   Racy<uint8_t> sights;
   Published<Targets*> targets;
 

@@ -153,6 +153,19 @@ void peekNextElement(const zval& iterator, OplineProfile& profile) {
   }
 }
 
+void peekUnpacked(const zval* list, OplineProfile& profile) {
+  constexpr uint32_t kLongestPeeked = 16;
+  const bool isShortList =
+      list != nullptr && Z_TYPE_P(list) == IS_ARRAY &&
+      Z_ARR_P(list)->nNumUsed == Z_ARR_P(list)->nNumOfElements &&
+      Z_ARR_P(list)->nNumUsed <= (HT_IS_PACKED(Z_ARR_P(list)) ? kLongestPeeked : 0);
+  const uint32_t count = isShortList ? Z_ARR_P(list)->nNumUsed : 0;
+  const bool steady = isShortList && (profile.position == 0 || profile.position == count + 1);
+  profile.position = steady ? count + 1 : OplineProfile::kVariedPosition;
+  for (uint32_t index = 0; index < count; ++index)
+    profile.element.add(Z_ARR_P(list)->arPacked[index]);
+}
+
 void peekMethod(const zend_object& object, OplineProfile& profile) {
   if (!zend::hasStandardHandlers(object.ce)) profile.note(Saw::Undeclared);
   // The engine asks such a handler only when the site's class changes, so it must see every call.
@@ -238,6 +251,8 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     }
   } else if (opcode == ZEND_FE_FETCH_R) {
     if (first != nullptr) peekNextElement(*first, profile);
+  } else if (opcode == ZEND_SEND_UNPACK || opcode == ZEND_SEND_ARRAY) {
+    peekUnpacked(first, profile);
   } else if (opcode == ZEND_CLONE) {
     if (op.op1_type == IS_UNUSED) first = &frame.This;
     if (classOf(first) != nullptr && !zend::isClonedByCopying(*Z_OBJ_P(first)))

@@ -16,9 +16,10 @@ CallMap::CallMap(const zend_op_array& code)
     } else if (zend::endsCall(op)) {
       calls_[call].end = &op;
       call = calls_[call].outer;
-    } else if (zend::mayMoveCall(op) ||
-               (op.opcode == ZEND_CHECK_FUNC_ARG && op.op2_type == IS_CONST)) {
-      calls_[call].mayMove = true;
+    } else if (op.opcode == ZEND_SEND_UNPACK || op.opcode == ZEND_SEND_ARRAY) {
+      calls_[call].unpacks = true;
+    } else if (zend::mayMoveCall(op)) {
+      calls_[call].named.push_back(&op);
     }
     successors.clear();
     zend::appendSuccessors(code, op, successors);

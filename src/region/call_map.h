@@ -12,8 +12,9 @@ class CallMap {
  public:
   struct Call {
     const zend_op* end = nullptr;  // The DO_FCALL or its like; null if nothing reaches one.
-    bool mayMove = false;          // It takes named or unpacked arguments.
-    uint32_t depth = 0;            // The calls that are pending with it, itself included.
+    bool unpacks = false;
+    std::vector<const zend_op*> named{};  // The oplines that send an argument by its name.
+    uint32_t depth = 0;                   // The calls that are pending with it, itself included.
     uint32_t outer = 0;
   };
 

@@ -137,6 +137,26 @@ void ZEND_FASTCALL reduceArray(zend_execute_data* call, zval* result) {
   ZEND_HASH_FOREACH_END();
 }
 
+void callClosure(zend_execute_data* call, std::span<zval> arguments, zval* result) {
+  const zend_fcall_info_cache callee = closureIn(*ZEND_CALL_ARG(call, 1), arguments.size());
+  if (callee.function_handler == nullptr || arguments.size() > MAX_ARG_FLAG_NUM)
+    return callBuiltin(call, result);
+  zval value;
+  if (callBack(callee, arguments, &value) && !Z_ISUNDEF(value)) ZVAL_COPY_VALUE(result, &value);
+}
+
+void ZEND_FASTCALL callWithArguments(zend_execute_data* call, zval* result) {
+  if (ZEND_CALL_NUM_ARGS(call) == 0) return callBuiltin(call, result);
+  callClosure(call, {ZEND_CALL_ARG(call, 2), ZEND_CALL_NUM_ARGS(call) - 1}, result);
+}
+
+void ZEND_FASTCALL callWithList(zend_execute_data* call, zval* result) {
+  zend_array* list = ZEND_CALL_NUM_ARGS(call) == 2 ? filledArray(*ZEND_CALL_ARG(call, 2)) : nullptr;
+  if (list == nullptr || !HT_IS_PACKED(list) || !HT_IS_WITHOUT_HOLES(list))
+    return callBuiltin(call, result);
+  callClosure(call, {list->arPacked, list->nNumUsed}, result);
+}
+
 template <bool ComparesKeys>
 int compareBuckets(Bucket* left, Bucket* right) {
   const zend_fcall_info_cache* callee = thisThread->comparator;
@@ -208,6 +228,8 @@ constexpr std::pair<std::string_view, zif_handler> kStandIns[] = {
     {"array_map", mapArray},
     {"array_filter", filterArray},
     {"array_reduce", reduceArray},
+    {"call_user_func", callWithArguments},
+    {"call_user_func_array", callWithList},
     {"usort", sortArray<false, true>},
     {"uasort", sortArray<false, false>},
     {"uksort", sortArray<true, false>},

@@ -2,9 +2,9 @@
 
 #include "zend/engine.h"
 
-// Stand-ins for the handlers of built-ins that call a closure for each element. They take the
-// engine's steps in the engine's order, but enter compiled code directly. Any unusual call goes to
-// the built-in's own handler.
+// Stand-ins for the handlers of built-ins that call a closure, mostly for each element of an array.
+// They take the engine's steps in the engine's order, but enter compiled code directly. Any unusual
+// call goes to the built-in's own handler.
 namespace tusk::runtime {
 
 // Null if the function has none.

@@ -78,7 +78,7 @@ void moveExtraArguments(zend_execute_data* call) {
   }
 }
 
-void releaseThis(zend_execute_data* call) {
+[[gnu::always_inline]] inline void releaseThis(zend_execute_data* call) {
   if ((ZEND_CALL_INFO(call) & ZEND_CALL_RELEASE_THIS) != 0) OBJ_RELEASE(Z_OBJ(call->This));
 }
 
@@ -90,12 +90,14 @@ uintptr_t checkForException(zend_execute_data* caller) {
   return 1;
 }
 
-// Also releases the arguments.
 [[gnu::always_inline]] inline void runHandler(zend_execute_data* call, zval* result,
                                               zif_handler handler) {
   ZVAL_NULL(result);
   EG(current_execute_data) = call;
   handler(call, result);
+}
+
+[[gnu::always_inline]] inline void releaseArguments(zend_execute_data* call) {
   zend::serveInterruptInBuiltin(call);
   EG(current_execute_data) = call->prev_execute_data;
   for (const zval& argument : std::span{ZEND_CALL_ARG(call, 1), ZEND_CALL_NUM_ARGS(call)}) {
@@ -114,6 +116,19 @@ uintptr_t checkForException(zend_execute_data* caller) {
   }
   ++caller->opline;
   return 1;
+}
+
+[[gnu::always_inline]] inline uintptr_t leaveBuiltin(zend_execute_data* call, zval* unusedResult) {
+  zend_execute_data* caller = call->prev_execute_data;
+  releaseArguments(call);
+  const uint32_t info = ZEND_CALL_INFO(call);
+  if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) [[unlikely]] {
+    zend_free_extra_named_params(call->extra_named_params);
+  }
+  if (unusedResult != nullptr) i_zval_ptr_dtor(unusedResult);
+  releaseThis(call);
+  zend_vm_stack_free_call_frame_ex(info, call);
+  return afterBuiltin(caller);
 }
 
 // Turns the call of a missing method into one of __call or __callStatic, in the same frame, which
@@ -331,24 +346,29 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
 }
 
 uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
-  zend_execute_data* caller = call->prev_execute_data;
   zval unused;
-  zval* target = result != nullptr ? result : &unused;
-  runHandler(call, target, handler);
-  const uint32_t info = ZEND_CALL_INFO(call);
-  if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) [[unlikely]] {
-    zend_free_extra_named_params(call->extra_named_params);
-  }
-  if (result == nullptr) i_zval_ptr_dtor(target);
-  releaseThis(call);
-  zend_vm_stack_free_call_frame_ex(info, call);
-  return afterBuiltin(caller);
+  runHandler(call, result != nullptr ? result : &unused, handler);
+  return leaveBuiltin(call, result != nullptr ? nullptr : &unused);
+}
+
+uintptr_t finishBuiltin(zend_execute_data* call, zval* unusedResult) {
+  return leaveBuiltin(call, unusedResult);
 }
 
 uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
   runHandler(call, result, handler);
+  releaseArguments(call);
   EG(vm_stack_top) = reinterpret_cast<zval*>(call);
   return afterBuiltin(call->prev_execute_data);
+}
+
+uintptr_t hasExtraArgumentsOf(const zend_execute_data* frame, uint32_t kinds) {
+  const zend_op_array& code = frame->func->op_array;
+  const zval* extra = ZEND_CALL_VAR_NUM(frame, code.last_var + code.T);
+  for (uint32_t number = code.num_args; number < ZEND_CALL_NUM_ARGS(frame); ++number) {
+    if ((kinds >> Z_TYPE_P(extra++) & 1) == 0) return 0;
+  }
+  return 1;
 }
 
 void collectVariadic(zend_execute_data* frame) {

@@ -67,10 +67,14 @@ void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag);
 // caller can go on; otherwise the current frame's opline says where the interpreter does.
 uintptr_t runCall(zend_execute_data* call, zval* result);
 uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
+// The same, once compiled code has called the handler itself. `unusedResult` may be null.
+uintptr_t finishBuiltin(zend_execute_data* call, zval* unusedResult);
 // For a call that compiled code has begun, without an object of its own, and whose result is used.
 uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
 
 void clearMissingParameters(zend_execute_data* call);
+// Whether all those past the parameters have a kind that the mask has.
+uintptr_t hasExtraArgumentsOf(const zend_execute_data* frame, uint32_t kinds);
 void collectVariadic(zend_execute_data* frame);
 // Does what the interpreter does when it sees the interrupt flag before the current opline.
 void serveInterrupt();

@@ -71,6 +71,10 @@ Helper Helper::framelessBuiltin(const void* handler) {
   return HelperTable::describe(function, "framelessBuiltin", 0, 0, ir::Power::RunsPhp);
 }
 
+Helper Helper::builtin(zif_handler handler) {
+  return HelperTable::describe(handler, "builtin", 0, 0, ir::Power::RunsPhp);
+}
+
 namespace helper {
 
 using namespace ir::alias;

@@ -11,6 +11,8 @@ class Helper {
   // The engine's handler of a frameless built-in, which may do anything.
   static Helper framelessBuiltin(const void* handler);
 
+  static Helper builtin(zif_handler handler);  // The same for one that has a frame.
+
   const char* name;
   const void* address;
   // Calls the function, and aborts if it has done more than it declared. Under

@@ -33,6 +33,7 @@ struct Options {
   bool lazyStores = true;
   bool intrinsics = true;
   bool directCallbacks = true;
+  bool placesArguments = true;
   bool hoisting = false;     // Of guards, out of loops.
   double inliningScale = 1;  // Multiplies the limits on size.
   bool stressesExits = false;

@@ -6,6 +6,7 @@
 #include "translate/driver/verify.h"
 #include "translate/families/arguments.h"
 #include "translate/families/families.h"
+#include "translate/families/placed_arguments.h"
 #include "translate/state/unbuilt_lists.h"
 
 namespace tusk::translate {
@@ -106,6 +107,7 @@ constexpr struct {
     {translateInitClosureCall, {ZEND_INIT_DYNAMIC_CALL, ZEND_INIT_USER_CALL}},
     {translateSend, {ZEND_SEND_VAL, ZEND_SEND_VAL_EX, ZEND_SEND_VAR, ZEND_SEND_VAR_EX,
                      ZEND_SEND_VAR_NO_REF_EX, ZEND_SEND_REF, ZEND_SEND_FUNC_ARG, ZEND_SEND_USER}},
+    {translateUnpack, {ZEND_SEND_UNPACK, ZEND_SEND_ARRAY}},
     {translateReceive, {ZEND_RECV, ZEND_RECV_INIT, ZEND_RECV_VARIADIC}},
     {translateArgumentCount, {ZEND_FUNC_NUM_ARGS}},
     {translateFramelessJump, {ZEND_JMP_FRAMELESS}},
@@ -137,6 +139,8 @@ bool translateNatively(Env& env) {
   const zend_op& op = *env.op;
   // The stack of pending calls has no other way through these.
   if (op.opcode == ZEND_CHECK_FUNC_ARG) return translateCheckArgument(env);
+  if (op.opcode == ZEND_CHECK_UNDEF_ARGS && !env.state.stack.back().frame->external)
+    return fillGaps(env);
   if (zend::endsCall(op) && op.opcode != ZEND_CALLABLE_CONVERT) return translateCall(env);
   const bool refused = env.profile->misses == UINT8_MAX || env.job.troublesome.contains(&op) ||
                        (env.profile->misses > 0 && zend::beginsCall(op));

@@ -3,6 +3,7 @@
 #include "translate/driver/control_flow.h"
 #include "translate/driver/interpret.h"
 #include "translate/families/families.h"
+#include "translate/families/placed_arguments.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
 
@@ -22,7 +23,9 @@ bool takesByReference(Env& env, uint32_t number) {
 }
 
 void send(Env& env, const Value& value) {
-  env.state.set(env.b, env.state.stack.size() - 1, env.op->result.var, value);
+  const uint32_t number = argumentNumber(env);
+  if (env.op->op2_type == IS_CONST) makeRoomForArgument(env, number);
+  env.state.set(env.b, env.state.stack.size() - 1, zend::slotOffset(number - 1), value);
 }
 
 // Returns whether the parameter may have been passed, which it has then on the current path.
@@ -58,9 +61,17 @@ bool receiveVariadic(Env& env, Operand parameter) {
   }
   env.state.loadTag(b, env.slot(parameter));
   Path received = env.split(hasType(b, env.slot(parameter).value, types::Undef), 0.8);
-  if (ZEND_TYPE_IS_SET(code.arg_info[code.num_args].type)) {
+  const zend_arg_info& info = code.arg_info[code.num_args];
+  const bool isTyped = ZEND_TYPE_IS_SET(info.type);
+  const uint32_t kinds = ZEND_TYPE_PURE_MASK(info.type) & MAY_BE_ANY;
+  if (isTyped && (env.profile->misses > 0 || kinds != ZEND_TYPE_PURE_MASK(info.type) ||
+                  ZEND_TYPE_IS_COMPLEX(info.type) || ZEND_ARG_SEND_MODE(&info) != 0)) {
     interpret(env);
   } else {
+    if (isTyped) {
+      env.require(b.isNotZero(
+          env.call(helper::hasExtraArgumentsOf, {env.frame().address, b.constant(kinds)})));
+    }
     env.require(b.compare(Cond::NoBits, loadCallInfo(env), ZEND_CALL_HAS_EXTRA_NAMED_PARAMS));
     env.call(helper::collectVariadic, {env.frame().address});
     env.state.drop(0, parameter.offset);
@@ -84,12 +95,12 @@ bool fetchesByReference(Env& env) {
 
 bool translateCheckArgument(Env& env) {
   Builder& b = env.b;
-  const uint32_t number = env.op->op2.num;
   const Frame& callee = *env.state.stack.back().frame;
   if (!callee.external) {
-    env.state.stack.back().sendsByReference = takesByReference(env, number);
+    env.state.stack.back().sendsByReference = takesByReference(env, argumentNumber(env));
     return true;
   }
+  const uint32_t number = env.op->op2.num;
   if (env.op->op2_type == IS_CONST || number > MAX_ARG_FLAG_NUM || env.profile->misses > 0)
     return false;
   takesByReference(env, number);
@@ -100,7 +111,6 @@ bool translateCheckArgument(Env& env) {
 
 bool translateCheckGaps(Env& env) {
   const Frame& callee = *env.state.stack.back().frame;
-  if (!callee.external) return false;
   Instr* info = env.b.load(callee.address, field::kFrameInfo);
   env.require(env.b.compare(Cond::NoBits, info, ZEND_CALL_MAY_HAVE_UNDEF));
   return true;
@@ -110,14 +120,16 @@ bool translateSend(Env& env) {
   const zend_op& op = *env.op;
   const Operand operand = zend::op1(op);
   const Seen seen = env.profile->op1;
-  if (op.op2_type == IS_CONST ||
-      (op.op2.num > MAX_ARG_FLAG_NUM && env.state.stack.back().frame->external))
+  const bool isNamed = op.op2_type == IS_CONST;
+  if (env.state.stack.back().frame->external && (isNamed || op.op2.num > MAX_ARG_FLAG_NUM))
     return false;
+  // A guard that failed in place would leave two paths with different frames.
+  if (isNamed && (env.profile->misses > 0 || seen.content().mayBe(types::Undef))) return false;
   const bool byReference =
       op.opcode == ZEND_SEND_REF ||
       (op.opcode == ZEND_SEND_FUNC_ARG ? fetchesByReference(env)
                                        : op.opcode != ZEND_SEND_VAL && op.opcode != ZEND_SEND_VAR &&
-                                             takesByReference(env, op.op2.num));
+                                             takesByReference(env, argumentNumber(env)));
   if (!byReference) {
     send(env, take(env, read(env, operand, seen)));
     return true;

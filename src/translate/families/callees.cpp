@@ -3,6 +3,7 @@
 #include "runtime/bindings.h"
 #include "runtime/lookups.h"
 #include "translate/families/families.h"
+#include "translate/families/placed_arguments.h"
 #include "translate/state/bindings.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
@@ -141,7 +142,8 @@ bool canBeginCall(Env& env, const zend_function* callee) {
   if (env.state.stack.size() >= kStackDepthLimit) return false;
   if (callee != nullptr && (callee->common.fn_flags & zend::kWarnsOnCall) != 0) return false;
   const region::CallMap::Call& call = env.calls().begunBy(*env.op);
-  return call.end != nullptr && call.end->opcode != ZEND_CALLABLE_CONVERT && !call.mayMove;
+  return call.end != nullptr && call.end->opcode != ZEND_CALLABLE_CONVERT &&
+         canPlaceArguments(env, call, callee);
 }
 
 Frame frameFor(Env& env, const zend_function& function) {

@@ -35,18 +35,9 @@ Type resultTypeOf(const Frame& callee) {
   return isByValue ? types::Plain : types::Stored;
 }
 
-void replaceFrame(Env& env, const Frame& frame) {
-  env.state.stack.back().frame = &env.frames.emplace_back(frame);
-}
-
-// The helper makes the call, pops its frame, and leaves the result in memory.
-void callThroughHelper(Env& env, Instr* builtin = nullptr) {
+// After a helper that has ended the call, popped its frame, and left the result in memory.
+void goOnUnlessStopped(Env& env, Instr* stopped) {
   const Frame& callee = *env.state.stack.back().frame;
-  const bool isPlain = callee.owns == Frame::Owns::Nothing && zend::resultOf(*env.op).isSlot();
-  Instr* stopped = builtin == nullptr
-                       ? env.call(helper::runCall, {callee.address, resultAddress(env)})
-                       : env.call(isPlain ? helper::runPlainBuiltin : helper::runBuiltin,
-                                  {callee.address, resultAddress(env), builtin});
   // The helper stops for that too.
   env.state.mayBeExposed = false;
   env.b.guard(env.b.isZero(stopped), env.emptyState(ExitKind::AfterCall), true);
@@ -68,7 +59,7 @@ void callUnknown(Env& env) {
     Instr* flags = b.load(func, field::kFunctionFlags);
     env.exitUnless(b.compare(Cond::NoBits, flags, zend::kWarnsOnCall), ExitReason::Planned);
   }
-  callThroughHelper(env);
+  goOnUnlessStopped(env, env.call(helper::runCall, {callee.address, resultAddress(env)}));
 }
 
 void clearMissingParameters(Env& env, const Frame& callee) {
@@ -154,13 +145,41 @@ Instr* handlerOf(Env& env, const Frame& callee) {
                             : env.b.load(callee.func, field::kBuiltinHandler);
 }
 
+// After a switch the processor mispredicts each return, so no helper stands in between.
+void switchFibers(Env& env, const Frame& callee) {
+  Builder& b = env.b;
+  const zif_handler handler = callee.signature->internal_function.handler;
+  env.exitUnless(b.compare(Cond::Eq, b.load(callee.func, field::kBuiltinHandler),
+                           reinterpret_cast<int64_t>(handler)),
+                 ExitReason::Planned);
+  env.state.stack.back().phase = StackEntry::Phase::Called;
+  env.state.flush(b);
+  const bool isUsed = zend::resultOf(*env.op).isSlot();
+  Instr* base = isUsed ? env.frame().address : callee.address;
+  const ZvalField place =
+      isUsed ? field::kTemporary.plus(env.op->result.var) : field::kSpareInFrame;
+  Instr* result = b.add(base, place.offset);
+  storeValue(b, base, place, makeValue(b, types::Null));
+  b.store(field::kCurrentFrame, callee.address);
+  env.call(Helper::builtin(handler), {callee.address, result});
+  goOnUnlessStopped(
+      env, env.call(helper::finishBuiltin, {callee.address, isUsed ? b.constant(0) : result}));
+}
+
+void callBuiltin(Env& env, const Frame& callee) {
+  if (callee.signature->common.scope == zend_ce_fiber) return switchFibers(env, callee);
+  env.state.stack.back().phase = StackEntry::Phase::Called;
+  const bool isPlain = callee.owns == Frame::Owns::Nothing && zend::resultOf(*env.op).isSlot();
+  goOnUnlessStopped(env, env.call(isPlain ? helper::runPlainBuiltin : helper::runBuiltin,
+                                  {callee.address, resultAddress(env), handlerOf(env, callee)}));
+}
+
 void callKnown(Env& env, double share) {
   const Frame& callee = *env.state.stack.back().frame;
   const zend_function& function = *callee.signature;
   if (function.type == ZEND_INTERNAL_FUNCTION) {
-    if (callWithoutFrame(env)) return;
-    env.state.stack.back().phase = StackEntry::Phase::Called;
-    return callThroughHelper(env, handlerOf(env, callee));
+    if (!callWithoutFrame(env)) callBuiltin(env, callee);
+    return;
   }
   if (profile::recordOf(function) == nullptr ||
       (function.common.fn_flags & ZEND_ACC_GENERATOR) != 0) {
@@ -172,7 +191,7 @@ void callKnown(Env& env, double share) {
   Frame called = callee;
   called.returnValue = resultAddress(env);
   if (hasExtras) moveExtraArguments(env, called);
-  replaceFrame(env, called);
+  replaceInnermostFrame(env, called);
   clearMissingParameters(env, called);
   inlines ? inlineCall(env) : callCompiled(env);
 }
@@ -196,7 +215,7 @@ void callPredicted(Env& env) {
     Path other = env.split(isCallee(env, *env.state.stack.back().frame, *callee),
                            std::clamp(entry.count / left, 0.01, 0.99));
     left = std::max(left - entry.count, 1.0);
-    replaceFrame(env, known);
+    replaceInnermostFrame(env, known);
     resizeInnermostFrame(env);
     const profile::OplineSnapshot& profile = *env.profile;
     if (env.b.reachable()) callKnown(env, 1);
@@ -208,7 +227,7 @@ void callPredicted(Env& env) {
   requireNativeRoom(env);
   Frame called = *env.state.stack.back().frame;
   called.returnValue = resultAddress(env);
-  replaceFrame(env, called);
+  replaceInnermostFrame(env, called);
   callCompiled(env);
 }
 

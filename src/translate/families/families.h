@@ -103,6 +103,9 @@ bool translateCheckGaps(Env& env);
 bool translateReceive(Env& env);
 bool translateArgumentCount(Env& env);
 
+// placed_arguments.cpp
+bool translateUnpack(Env& env);
+
 // calls.cpp
 bool translateCall(Env& env);
 

@@ -174,6 +174,10 @@ void popFrameAfterEngine(Env& env) {
       isLast ? env.b.constant(0) : env.state.stack.back().frame->address;
 }
 
+void replaceInnermostFrame(Env& env, const Frame& frame) {
+  env.state.stack.back().frame = &env.frames.emplace_back(frame);
+}
+
 void resizeInnermostFrame(Env& env) {
   const StackEntry& entry = env.state.stack.back();
   env.state.top = entry.below;

@@ -22,6 +22,7 @@ void adoptPendingFrame(Env& env);
 // Takes note that the engine, or a helper, has popped the innermost pending call.
 void popFrameAfterEngine(Env& env);
 
+void replaceInnermostFrame(Env& env, const Frame& frame);
 // Once the innermost pending call's callee is known, gives its frame its true size.
 void resizeInnermostFrame(Env& env);
 // Makes EG(current_execute_data) point to a frame that still exists, after one has gone.

@@ -37,6 +37,7 @@ struct Frame {
   Instr* returnValue = nullptr;
   Owns owns = Owns::Nothing;
   uint32_t passed = 0;
+  uint32_t gaps = 0;  // A bit for each of those that names have passed over.
 
   // A function with the same code and parameters, if one is known.
   const zend_function* signature = nullptr;
