@@ -136,9 +136,10 @@ enum class Saw : uint8_t {
   Undeclared = 4,
   OwnMethodLookup = 8,  // An object with a get_method handler of its own.
   // The rest are not saved.
-  Blame = 16,       // Its failures have led to a new version.
-  Destructor = 32,  // It has let go of an object that has one.
-  FixedArray = 64,  // An element of an SplFixedArray. That of any other object is Undeclared.
+  Blame = 16,        // Its failures have led to a new version.
+  Destructor = 32,   // It has let go of an object that has one.
+  FixedArray = 64,   // An element of an SplFixedArray. That of any other object is Undeclared.
+  NoAccessor = 128,  // Such an access, which is not for a method in PHP to answer.
 };
 
 struct OplineProfile {

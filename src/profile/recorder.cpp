@@ -96,7 +96,17 @@ void addElement(OplineProfile& profile, const zval* element) {
   element != nullptr ? profile.element.add(*element) : profile.element.add(ir::types::Undef);
 }
 
+void notePosition(const zend_array& array, const zend_string* key, const zval* element,
+                  OplineProfile& profile) {
+  const auto* bucket = reinterpret_cast<const Bucket*>(element);
+  const ptrdiff_t position = bucket - array.arData + 1;
+  const bool steady = !HT_IS_PACKED(&array) && position < OplineProfile::kVariedPosition &&
+                      bucket->key == key && (profile.position == 0 || profile.position == position);
+  profile.position = steady ? position : OplineProfile::kVariedPosition;
+}
+
 void peekObjectsElement(const zend_object& object, const zval* key, OplineProfile& profile) {
+  if (object.handlers != &std_object_handlers) profile.note(Saw::NoAccessor);
   if (object.ce != spl_ce_SplFixedArray || key == nullptr || Z_TYPE_P(key) != IS_LONG)
     return profile.note(Saw::Undeclared);
   profile.note(Saw::FixedArray);
@@ -115,21 +125,29 @@ void peekElement(const zend_op& op, const zval* container, const zval* key,
   const zval* element = zend_symtable_find(array, Z_STR_P(key));
   addElement(profile, element);
   if (element == nullptr || op.op2_type != IS_CONST) return;
-  const auto* bucket = reinterpret_cast<const Bucket*>(element);
-  const ptrdiff_t position = bucket - array->arData + 1;
-  const bool steady = !HT_IS_PACKED(array) && position < OplineProfile::kVariedPosition &&
-                      bucket->key == Z_STR_P(key) &&
-                      (profile.position == 0 || profile.position == position);
-  profile.position = steady ? position : OplineProfile::kVariedPosition;
+  notePosition(*array, Z_STR_P(key), element, profile);
 }
 
-void peekProperty(zend_execute_data& frame, const zval& object, const zval* name,
+void peekDynamicProperty(const zend_op& op, const zend_array* table, zend_string* name,
+                         OplineProfile& profile) {
+  const zval* element = table != nullptr ? zend_hash_find(table, name) : nullptr;
+  const bool adds = op.opcode == ZEND_ASSIGN_OBJ || op.opcode == ZEND_FETCH_OBJ_W;
+  addElement(profile, element == nullptr && adds ? &EG(uninitialized_zval) : element);
+  if (element != nullptr) notePosition(*table, name, element, profile);
+  if (adds && (element == nullptr || GC_REFCOUNT(table) > 1))
+    profile.position = OplineProfile::kVariedPosition;
+}
+
+void peekProperty(zend_execute_data& frame, const zend_op& op, const zval& object, const zval* name,
                   OplineProfile& profile) {
   if (name == nullptr || Z_TYPE_P(name) != IS_STRING) return;
   const zend_property_info* property =
       zend::findProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
   if (property == nullptr || !zend::hasStandardHandlers(Z_OBJCE(object))) {
     profile.note(Saw::Undeclared);
+    if (Z_OBJCE(object)->__set == nullptr) profile.note(Saw::NoAccessor);
+    if (Z_OBJCE(object) == zend_standard_class_def)
+      peekDynamicProperty(op, Z_OBJ(object)->properties, Z_STR_P(name), profile);
   } else {
     profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));
   }
@@ -234,7 +252,7 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     addClass(owner, profile.targets, classOf(first));
     if (classOf(first) == nullptr) return;
     opcode == ZEND_INIT_METHOD_CALL ? peekMethod(*Z_OBJ_P(first), profile)
-                                    : peekProperty(frame, *first, second, profile);
+                                    : peekProperty(frame, op, *first, second, profile);
   } else if (takesClassFirst(opcode)) {
     addClass(owner, profile.targets, peekClass(frame, zend::op1(op), readable.op1));
   } else if (accessesStaticProperty(opcode)) {

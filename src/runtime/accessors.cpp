@@ -166,11 +166,9 @@ const zend_op* callAccessor(zend_execute_data* frame, const zend_op* op, const v
   if (!answer) return interpretOne(frame, op, handler);
   freeOperand(*frame, zend::op2(*op));
   freeOperand(*frame, zend::op1(*op));
-  if (EG(exception) != nullptr) return afterHandler(frame, frame->opline);
-  const bool writes = op->opcode == ZEND_ASSIGN_DIM || op->opcode == ZEND_ASSIGN_OBJ;
-  return afterHandler(frame, op->opcode == ZEND_ISSET_ISEMPTY_DIM_OBJ
-                                 ? finishTest(*frame, *op, *answer)
-                                 : op + (writes ? 2 : 1));
+  if (EG(exception) != nullptr) return frame->opline;
+  if (op->opcode == ZEND_ISSET_ISEMPTY_DIM_OBJ) return finishTest(*frame, *op, *answer);
+  return op + (op->opcode == ZEND_ASSIGN_DIM || op->opcode == ZEND_ASSIGN_OBJ ? 2 : 1);
 }
 
 bool callGetter(zend_object* object, zend_string* name, void* const* cache, zval* result) {

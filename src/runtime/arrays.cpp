@@ -24,7 +24,8 @@ const zval kMissing{};
   return true;
 }
 
-inline zval* search(const zend_array* array, zend_string* string, zend_ulong hash) {
+[[gnu::always_inline]] inline zval* search(const zend_array* array, zend_string* string,
+                                           zend_ulong hash) {
   for (uint32_t index = HT_HASH(array, hash | array->nTableMask); index != HT_INVALID_IDX;) {
     Bucket* bucket = HT_HASH_TO_BUCKET(array, index);
     if (bucket->key == string) return &bucket->val;
@@ -81,6 +82,14 @@ zval* extendList(zend_array* array) {
   return element;
 }
 
+// What this leaves out takes a call, for which the usual case would have to save registers.
+bool isSurelyName(const zend_string* key) { return ZSTR_H(key) != 0 && ZSTR_VAL(key)[0] > '9'; }
+
+[[gnu::noinline, gnu::flatten]] const zval* findAnyKey(const zend_array* array, zend_string* key) {
+  zend_ulong index = 0;
+  return ZEND_HANDLE_NUMERIC(key, index) ? findIndex(array, index) : findString(array, key);
+}
+
 }  // namespace
 
 const zval* missingElement() { return &kMissing; }
@@ -103,9 +112,8 @@ const zval* findString(const zend_array* array, zend_string* string) {
   return orMissing(search(array, string, zend_string_hash_val(string)));
 }
 
-[[gnu::flatten]] const zval* findKey(const zend_array* array, zend_string* key) {
-  zend_ulong index = 0;
-  return ZEND_HANDLE_NUMERIC(key, index) ? findIndex(array, index) : findString(array, key);
+const zval* findKey(const zend_array* array, zend_string* key) {
+  return isSurelyName(key) ? orMissing(search(array, key, ZSTR_H(key))) : findAnyKey(array, key);
 }
 
 zval* lookUpIndex(zend_array* array, zend_ulong index) {
@@ -114,7 +122,7 @@ zval* lookUpIndex(zend_array* array, zend_ulong index) {
   return zend_hash_index_lookup(array, index);
 }
 
-zval* lookUpName(zend_array* array, zend_string* name) {
+[[gnu::flatten]] zval* lookUpName(zend_array* array, zend_string* name) {
   zval* element = search(array, name, ZSTR_H(name));
   return element != nullptr ? element : addNewName(array, name);
 }
@@ -163,6 +171,12 @@ zend_array* separateArray(zend_array* array) {
       array->nNumOfElements == 0 ? allocateEmpty(array->nNextFreeElement) : zend_array_dup(array);
   GC_TRY_DELREF(array);
   return copy;
+}
+
+zend_array* uniteArrays(zend_array* left, zend_array* right) {
+  zend_array* united = zend_array_dup(left);
+  zend_hash_merge(united, right, zval_add_ref, false);
+  return united;
 }
 
 void removeElement(zend_array* array, zval* element) {

@@ -31,6 +31,8 @@ zend_array* newHashArray(uint32_t size);
 // Gives up one reference to a shared array for the only one to a copy.
 zend_array* separateArray(zend_array* array);
 
+// The operator `+`.
+zend_array* uniteArrays(zend_array* left, zend_array* right);
 // Removes an element that has been found, without releasing its value.
 void removeElement(zend_array* array, zval* element);
 

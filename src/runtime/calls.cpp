@@ -5,14 +5,11 @@
 
 #include "profile/function_record.h"
 #include "runtime/arrays.h"
+#include "runtime/builtin_calls.h"
 #include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
-#include "zend/heap.h"
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
-
-// It keeps the registers that C expects kept, which handlers do not.
-extern "C" const zend_op* tusk_call_handler(zend_execute_data*, const zend_op*, const void*);
 
 asm(R"(
   .intel_syntax noprefix
@@ -50,9 +47,6 @@ namespace {
 
 constexpr WordPair kInterpret{0, kTagInterpret};
 
-// Marks an opline at which only the interpreter may go on.
-constexpr uintptr_t kMustInterpret = 1;
-
 // A nested interpreter takes the frame for a call from C. Then it releases extra named arguments
 // after the others, and not before.
 bool mayNest(const zend_execute_data* frame) {
@@ -76,59 +70,6 @@ void moveExtraArguments(zend_execute_data* call) {
     if (Z_REFCOUNTED_P(argument)) ZEND_ADD_CALL_FLAG(call, ZEND_CALL_FREE_EXTRA_ARGS);
     ZVAL_COPY_VALUE(argument + distance, argument);
   }
-}
-
-[[gnu::always_inline]] inline void releaseThis(zend_execute_data* call) {
-  if ((ZEND_CALL_INFO(call) & ZEND_CALL_RELEASE_THIS) != 0) OBJ_RELEASE(Z_OBJ(call->This));
-}
-
-uintptr_t checkForException(zend_execute_data* caller) {
-  if (EG(exception) == nullptr) [[likely]] {
-    return 0;
-  }
-  zend_rethrow_exception(caller);
-  return 1;
-}
-
-[[gnu::always_inline]] inline void runHandler(zend_execute_data* call, zval* result,
-                                              zif_handler handler) {
-  ZVAL_NULL(result);
-  EG(current_execute_data) = call;
-  handler(call, result);
-}
-
-[[gnu::always_inline]] inline void releaseArguments(zend_execute_data* call) {
-  zend::serveInterruptInBuiltin(call);
-  EG(current_execute_data) = call->prev_execute_data;
-  for (const zval& argument : std::span{ZEND_CALL_ARG(call, 1), ZEND_CALL_NUM_ARGS(call)}) {
-    if (!Z_REFCOUNTED(argument) || GC_DELREF(Z_COUNTED(argument)) != 0) continue;
-    Z_TYPE(argument) == IS_STRING ? zend::deallocate(Z_STR(argument))
-                                  : rc_dtor_func(Z_COUNTED(argument));
-  }
-}
-
-[[gnu::always_inline]] inline uintptr_t afterBuiltin(zend_execute_data* caller) {
-  if (checkForException(caller) != 0) return 1;
-  const bool isInterrupted =
-      !zend::kInterruptsBuiltins && zend_atomic_bool_load_ex(&EG(vm_interrupt));
-  if (!isInterrupted && !profile::hasStraySymbolTable(*caller)) [[likely]] {
-    return 0;
-  }
-  ++caller->opline;
-  return 1;
-}
-
-[[gnu::always_inline]] inline uintptr_t leaveBuiltin(zend_execute_data* call, zval* unusedResult) {
-  zend_execute_data* caller = call->prev_execute_data;
-  releaseArguments(call);
-  const uint32_t info = ZEND_CALL_INFO(call);
-  if ((info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) != 0) [[unlikely]] {
-    zend_free_extra_named_params(call->extra_named_params);
-  }
-  if (unusedResult != nullptr) i_zval_ptr_dtor(unusedResult);
-  releaseThis(call);
-  zend_vm_stack_free_call_frame_ex(info, call);
-  return afterBuiltin(caller);
 }
 
 // Turns the call of a missing method into one of __call or __callStatic, in the same frame, which
@@ -184,20 +125,10 @@ uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
 
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler) {
   frame->run_time_cache = runTimeCacheOf(frame->func->op_array);
-  return afterHandler(frame, tusk_call_handler(frame, op, handler));
+  return callHandler(frame, op, handler);
 }
 
-const zend_op* afterHandler(const zend_execute_data* frame, const zend_op* chosen) {
-  const auto next = reinterpret_cast<uintptr_t>(chosen);
-  // A few handlers go on although something has thrown, and only the interpreter knows how far.
-  const bool mustInterpret = EG(exception) != nullptr || profile::hasStraySymbolTable(*frame);
-  return reinterpret_cast<const zend_op*>(mustInterpret ? next | kMustInterpret : next);
-}
-
-void setCurrentOpline(const zend_op* op) {
-  EG(current_execute_data)->opline =
-      reinterpret_cast<const zend_op*>(reinterpret_cast<uintptr_t>(op) & ~kMustInterpret);
-}
+void setCurrentOpline(const zend_op* op) { EG(current_execute_data)->opline = op; }
 
 bool isUnwinding() { return thisThread->unwinding != Unwinding::No; }
 
@@ -343,23 +274,6 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   if (static_cast<uint32_t>(returned.second) == kTagInterpret) return 1;
   finishReturn(call, returned.first, returned.second);
   return EG(exception) != nullptr ? 1 : 0;
-}
-
-uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
-  zval unused;
-  runHandler(call, result != nullptr ? result : &unused, handler);
-  return leaveBuiltin(call, result != nullptr ? nullptr : &unused);
-}
-
-uintptr_t finishBuiltin(zend_execute_data* call, zval* unusedResult) {
-  return leaveBuiltin(call, unusedResult);
-}
-
-uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
-  runHandler(call, result, handler);
-  releaseArguments(call);
-  EG(vm_stack_top) = reinterpret_cast<zval*>(call);
-  return afterBuiltin(call->prev_execute_data);
 }
 
 uintptr_t hasExtraArgumentsOf(const zend_execute_data* frame, uint32_t kinds) {

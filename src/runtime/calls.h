@@ -3,6 +3,7 @@
 #include "backend/sync_point.h"
 #include "zend/threads.h"
 
+extern "C" const zend_op* tusk_call_handler(zend_execute_data*, const zend_op*, const void*);
 extern "C" tusk::backend::WordPair tusk_call_compiled(zend_execute_data*, const void* code,
                                                       const void* threadPointer);
 
@@ -28,12 +29,22 @@ inline void*& cacheSlot(zend_function& function, uint32_t offset) {
   return runTimeCacheOf(function.op_array)[offset / sizeof(void*)];
 }
 
-// Runs one opline in the engine's handler function, and returns the opline that it chose next. If
-// compiled code must not go on there, the result is no opline at all, and only fit for
-// setCurrentOpline().
+inline void releaseThis(zend_execute_data* call) {
+  if ((ZEND_CALL_INFO(call) & ZEND_CALL_RELEASE_THIS) != 0) OBJ_RELEASE(Z_OBJ(call->This));
+}
+
+inline uintptr_t checkForException(zend_execute_data* caller) {
+  if (EG(exception) == nullptr) [[likely]] {
+    return 0;
+  }
+  zend_rethrow_exception(caller);
+  return 1;
+}
+
+// Runs one opline in the engine's handler function, and returns the opline that it chose next.
 const zend_op* interpretOne(zend_execute_data* frame, const zend_op* op, const void* handler);
-// What that returns for the opline that a handler has chosen.
-const zend_op* afterHandler(const zend_execute_data* frame, const zend_op* chosen);
+// The same for a handler that does not use the run-time cache.
+inline constexpr auto callHandler = tusk_call_handler;
 // Makes `op` the place where the current frame goes on.
 void setCurrentOpline(const zend_op* op);
 
@@ -63,14 +74,9 @@ void releaseLocals(zend_execute_data* frame);
 uint64_t finishReturnWithException(zend_execute_data* frame, uint64_t payload, uint32_t tag);
 void finishReturn(zend_execute_data* frame, uint64_t payload, uint32_t tag);
 
-// These make the current frame's innermost pending call, whatever it is. They return 0 if the
-// caller can go on; otherwise the current frame's opline says where the interpreter does.
+// Makes the current frame's innermost pending call, whatever it is. It returns 0 if the caller can
+// go on; otherwise the current frame's opline says where the interpreter does.
 uintptr_t runCall(zend_execute_data* call, zval* result);
-uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
-// The same, once compiled code has called the handler itself. `unusedResult` may be null.
-uintptr_t finishBuiltin(zend_execute_data* call, zval* unusedResult);
-// For a call that compiled code has begun, without an object of its own, and whose result is used.
-uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler);
 
 void clearMissingParameters(zend_execute_data* call);
 // Whether all those past the parameters have a kind that the mask has.

@@ -5,6 +5,7 @@
 #include "runtime/accessors.h"
 #include "runtime/arrays.h"
 #include "runtime/bindings.h"
+#include "runtime/builtin_calls.h"
 #include "runtime/callables.h"
 #include "runtime/calls.h"
 #include "runtime/helper_watch.h"

@@ -1,5 +1,6 @@
 #include "runtime/values.h"
 
+#include "runtime/arrays.h"
 #include "zend/classes.h"
 #include "zend/heap.h"
 
@@ -51,6 +52,16 @@ zend_object* newObject(zend_class_entry* ce, const zval* defaults) {
     properties[ce->default_properties_count] = zval{};
   }
   return object;
+}
+
+zval* lookUpProperty(zend_object* object, zend_string* name) {
+  if (object->properties == nullptr) {
+    object->properties = newEmptyArray();
+  } else if (GC_REFCOUNT(object->properties) > 1) {
+    object->properties = separateArray(object->properties);
+  }
+  zend_string_hash_val(name);
+  return lookUpName(object->properties, name);
 }
 
 zend_object* cloneObject(zend_object* original) {

@@ -13,6 +13,8 @@ inline constexpr uintptr_t kUndecided = 2;
 zend_object* newObject(zend_class_entry* ce, const zval* defaults);
 // Leaves the properties to the caller.
 zend_object* allocateObject(zend_class_entry* ce, size_t bytes);
+// For a stdClass. It adds a missing property, as null, to a table that nothing else holds.
+zval* lookUpProperty(zend_object* object, zend_string* name);
 // Null, having done nothing, if that takes more than a copy.
 zend_object* cloneObject(zend_object* original);
 zend_object* newClosure(const zend_op_array* maker, uint32_t number, uint64_t self,

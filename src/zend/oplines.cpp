@@ -190,6 +190,58 @@ bool mayMoveCall(const zend_op& op) {
          (sendsArgument(op) && op.op2_type == IS_CONST);
 }
 
+bool mayUseRunTimeCache(uint8_t opcode) {
+  if (opcode <= ZEND_IS_SMALLER_OR_EQUAL) return false;
+  switch (opcode) {
+    case ZEND_ASSIGN:
+    case ZEND_ASSIGN_DIM:
+    case ZEND_ASSIGN_OP:
+    case ZEND_ASSIGN_DIM_OP:
+    case ZEND_ASSIGN_REF:
+    case ZEND_PRE_INC:
+    case ZEND_PRE_DEC:
+    case ZEND_POST_INC:
+    case ZEND_POST_DEC:
+    case ZEND_CAST:
+    case ZEND_CASE:
+    case ZEND_SPACESHIP:
+    case ZEND_FAST_CONCAT:
+    case ZEND_ROPE_INIT:
+    case ZEND_ROPE_ADD:
+    case ZEND_ROPE_END:
+    case ZEND_ECHO:
+    case ZEND_COUNT:
+    case ZEND_TYPE_CHECK:
+    case ZEND_CLONE:
+    case ZEND_SEPARATE:
+    case ZEND_MAKE_REF:
+    case ZEND_FETCH_DIM_R:
+    case ZEND_FETCH_DIM_W:
+    case ZEND_FETCH_DIM_RW:
+    case ZEND_FETCH_DIM_IS:
+    case ZEND_FETCH_DIM_UNSET:
+    case ZEND_FETCH_DIM_FUNC_ARG:
+    case ZEND_FETCH_LIST_R:
+    case ZEND_FETCH_LIST_W:
+    case ZEND_ISSET_ISEMPTY_DIM_OBJ:
+    case ZEND_UNSET_DIM:
+    case ZEND_INIT_ARRAY:
+    case ZEND_ADD_ARRAY_ELEMENT:
+    case ZEND_ADD_ARRAY_UNPACK:
+    case ZEND_FE_RESET_R:
+    case ZEND_FE_RESET_RW:
+    case ZEND_FE_FETCH_R:
+    case ZEND_FE_FETCH_RW:
+    case ZEND_FE_FREE:
+    case ZEND_SEND_UNPACK:
+    case ZEND_SEND_ARRAY:
+    case ZEND_FUNC_GET_ARGS:
+      return false;
+    default:
+      return true;
+  }
+}
+
 bool mayWriteOp1(const zend_op& op) {
   // Only oplines that are known to leave their operand alone are listed.
   if (op.opcode <= ZEND_IS_SMALLER_OR_EQUAL) return false;

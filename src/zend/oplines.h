@@ -76,6 +76,8 @@ inline bool takesClassSecond(uint8_t opcode) {
   return opcode == ZEND_INSTANCEOF || accessesStaticProperty(opcode);
 }
 
+bool mayUseRunTimeCache(uint8_t opcode);
+
 bool beginsCall(const zend_op& op);
 bool endsCall(const zend_op& op);
 bool sendsArgument(const zend_op& op);

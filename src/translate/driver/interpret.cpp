@@ -118,12 +118,11 @@ void followHandler(Env& env, Instr* next, const zend_op& behind) {
 const Helper& runnerOf(const Env& env) {
   const zend_op& op = *env.op;
   if (runtime::namesCalleeByValue(op)) return helper::beginNamedCall;
-  const bool meetsAccessors = op.opcode == ZEND_ASSIGN_OBJ
-                                  ? env.profile->saw(profile::Saw::Undeclared)
-                                  : env.profile->op1.content().mayBe(types::Object);
-  return env.job.options.directCallbacks && runtime::mayCallAccessor(op) && meetsAccessors
-             ? helper::callAccessor
-             : helper::interpretOne;
+  const bool meetsAccessors =
+      env.profile->saw(profile::Saw::Undeclared) && !env.profile->saw(profile::Saw::NoAccessor);
+  if (env.job.options.directCallbacks && runtime::mayCallAccessor(op) && meetsAccessors)
+    return helper::callAccessor;
+  return zend::mayUseRunTimeCache(op.opcode) ? helper::interpretOne : helper::callHandler;
 }
 
 }  // namespace
@@ -160,8 +159,15 @@ void interpret(Env& env) {
   }
   Instr* next = env.call(runnerOf(env), {env.frame().address, env.b.pointer(&op),
                                          env.b.pointer(handlerFunction(env))});
-  // The helper has seen to that.
-  env.state.mayBeExposed = false;
+  // A few handlers go on although something has thrown, and only the interpreter knows how far.
+  Instr* trouble = env.hasException();
+  if (std::exchange(env.state.mayBeExposed, false)) {
+    Instr* info = env.b.load(env.frame().address, field::kFrameInfo);
+    trouble = env.b.emit(Op::Or, {trouble, env.b.emit(Op::And, info, ZEND_CALL_HAS_SYMBOL_TABLE)});
+  }
+  Path quiet = env.split(env.b.isNotZero(trouble), ir::kAlmostNever, true);
+  exitToHandlersChoice(env, next);
+  env.resume(std::move(quiet));
   followHandler(env, next, *forgetWhatHandlerWrites(env));
 }
 

@@ -82,6 +82,32 @@ Instr* truncate(Env& env, const Value& number) {
   return truncated;
 }
 
+bool uniteArrays(Env& env) {
+  const Input lhs = readAs(env, zend::op1(*env.op), env.profile->op1, types::Array);
+  const Input rhs = readAs(env, zend::op2(*env.op), env.profile->op2, types::Array);
+  Instr* united = env.call(helper::uniteArrays, {lhs.value.payload, rhs.value.payload});
+  finishWith(env, makeFreshArray(env.b, united), {discard(env, lhs), discard(env, rhs)});
+  return true;
+}
+
+constexpr Type kCountsAsLong = types::Null | types::Bool;
+
+bool mayBeOperand(Type expected, Type operands) {
+  return expected.mayBe(operands) || (!expected.isEmpty() && expected.is(kCountsAsLong));
+}
+
+// Null and booleans are 0 and 1, without a warning.
+Input asNumber(Env& env, Input input) {
+  if (!input.expected.mayBe(kCountsAsLong) || !input.expected.is(kCountsAsLong | types::Long))
+    return input;
+  Builder& b = env.b;
+  const Value value = env.requireType(input.value, input.expected | kCountsAsLong, input.expected);
+  input.value = makeLong(env, b.emit(Op::Select, {hasType(b, value, types::Long), value.payload,
+                                                  hasType(b, value, types::True)}));
+  input.expected = types::Long;
+  return input;
+}
+
 }  // namespace
 
 Instr* toDouble(Env& env, const Value& number) {
@@ -97,11 +123,13 @@ Value requireNotNan(Env& env, Instr* result) {
 bool canCompute(uint8_t opcode, Type lhs, Type rhs) {
   if (opcode < ZEND_ADD || opcode > ZEND_BW_XOR || opcode == ZEND_CONCAT) return false;
   const Type operands = opcode <= ZEND_DIV ? types::Number : types::Long;
-  return lhs.mayBe(operands) && rhs.mayBe(operands);
+  return lhs.mayBe(operands) && mayBeOperand(rhs, operands);
 }
 
-void computeBinary(Env& env, uint8_t opcode, const Input& lhs, const Input& rhs,
+void computeBinary(Env& env, uint8_t opcode, const Input& first, const Input& second,
                    const Finish& finish) {
+  const Input lhs = asNumber(env, first);
+  const Input rhs = asNumber(env, second);
   const Type operands = opcode <= ZEND_DIV ? types::Number : types::Long;
   const auto kindsOf = [&](const Input& input) {
     return input.expected.mayBe(operands) ? input.expected & operands : types::Long;
@@ -116,10 +144,10 @@ void computeBinary(Env& env, uint8_t opcode, const Input& lhs, const Input& rhs,
 
 bool translateBinary(Env& env) {
   const zend_op& op = *env.op;
-  if (!canCompute(op.opcode, expectedOf(env, zend::op1(op), env.profile->op1),
-                  expectedOf(env, zend::op2(op), env.profile->op2))) {
-    return false;
-  }
+  const Type left = expectedOf(env, zend::op1(op), env.profile->op1);
+  const Type right = expectedOf(env, zend::op2(op), env.profile->op2);
+  if (op.opcode == ZEND_ADD && (left | right) == types::Array) return uniteArrays(env);
+  if (!canCompute(op.opcode, left.is(kCountsAsLong) ? types::Long : left, right)) return false;
   const Input lhs = read(env, zend::op1(op), env.profile->op1);
   const Input rhs = read(env, zend::op2(op), env.profile->op2);
   computeBinary(env, op.opcode, lhs, rhs, [&](const Value& result) {

@@ -32,43 +32,6 @@ Instr* findPacked(Env& env, Instr* array, Instr* index, Missing missing, bool ma
   return b.bind(done);
 }
 
-// Tries one bucket in line: the one where the key has always been, or else the first in its chain.
-Instr* findName(Env& env, Instr* array, const zend_string* name) {
-  Builder& b = env.b;
-  Label done;
-  Label search;
-  const uint8_t position = env.profile->position;
-  const bool steady = position != 0 && position != profile::OplineProfile::kVariedPosition &&
-                      env.op->op2_type == IS_CONST;
-  const double hit =
-      steady && !env.profile->element.content().mayBe(types::Undef) ? ir::kAlmostAlways : 0.8;
-  Instr* buckets = env.b.load(array, field::kArrayData);
-  Instr* bucket = nullptr;
-  if (steady) {
-    b.orJump(env.unlessStressed(b.isZero(isPacked(env, array))), search, ir::kAlmostAlways);
-    b.orJump(b.compare(Cond::AboveEq, env.b.load(array, field::kArrayUsed), position), search, hit);
-    bucket = b.add(buckets, (position - 1) * static_cast<int64_t>(sizeof(Bucket)));
-  } else {
-    // Packed and empty arrays have a hash part too, in which every chain is empty.
-    Instr* mask = env.b.load(array, field::kArrayMask);
-    Instr* chain = b.emit(Op::Or, mask, static_cast<int32_t>(ZSTR_H(name)));
-    Instr* first = b.load(b.indexed(buckets, chain, 2), field::kHashChain);
-    ir::Block* empty = b.branch(b.compare(Cond::Ne, first, -1, Width::Bits32), 0.8);
-    ir::Block* onward = b.block();
-    b.setBlock(empty);
-    b.jump(done, {b.pointer(runtime::missingElement())});
-    b.setBlock(onward);
-    bucket = b.indexed(buckets, first, 5);
-  }
-  b.orJump(b.compare(Cond::Eq, b.load(bucket, field::kBucketKey), b.pointer(name)), search, hit);
-  b.jump(done, {bucket});
-  b.bind(search);
-  // The search is frequent, but a cold call costs the hit no registers.
-  if (b.reachable()) b.block()->cold = true;
-  b.jump(done, {env.call(helper::findName, {array, b.pointer(name)})});
-  return b.bind(done);
-}
-
 Input readElement(Env& env, const Value& array, const Value& key, Undefined undefined) {
   const Seen seen = env.profile->element;
   const bool mayBeMissing = undefined == Undefined::Allowed &&
@@ -127,6 +90,43 @@ Instr* holdsElement(Env& env, Instr* element) {
 Input readKey(Env& env, Operand operand, Seen seen) {
   const Type expected = expectedOf(env, operand, seen) & (types::Long | types::String);
   return readAs(env, operand, seen, expected.isEmpty() ? types::Long : expected);
+}
+
+// Tries one bucket in line: the one where the key has always been, or else the first in its chain.
+Instr* findName(Env& env, Instr* array, const zend_string* name) {
+  Builder& b = env.b;
+  Label done;
+  Label search;
+  const uint8_t position = env.profile->position;
+  const bool steady = position != 0 && position != profile::OplineProfile::kVariedPosition &&
+                      env.op->op2_type == IS_CONST;
+  const double hit =
+      steady && !env.profile->element.content().mayBe(types::Undef) ? ir::kAlmostAlways : 0.8;
+  Instr* buckets = env.b.load(array, field::kArrayData);
+  Instr* bucket = nullptr;
+  if (steady) {
+    b.orJump(env.unlessStressed(b.isZero(isPacked(env, array))), search, ir::kAlmostAlways);
+    b.orJump(b.compare(Cond::AboveEq, env.b.load(array, field::kArrayUsed), position), search, hit);
+    bucket = b.add(buckets, (position - 1) * static_cast<int64_t>(sizeof(Bucket)));
+  } else {
+    // Packed and empty arrays have a hash part too, in which every chain is empty.
+    Instr* mask = env.b.load(array, field::kArrayMask);
+    Instr* chain = b.emit(Op::Or, mask, static_cast<int32_t>(ZSTR_H(name)));
+    Instr* first = b.load(b.indexed(buckets, chain, 2), field::kHashChain);
+    ir::Block* empty = b.branch(b.compare(Cond::Ne, first, -1, Width::Bits32), 0.8);
+    ir::Block* onward = b.block();
+    b.setBlock(empty);
+    b.jump(done, {b.pointer(runtime::missingElement())});
+    b.setBlock(onward);
+    bucket = b.indexed(buckets, first, 5);
+  }
+  b.orJump(b.compare(Cond::Eq, b.load(bucket, field::kBucketKey), b.pointer(name)), search, hit);
+  b.jump(done, {bucket});
+  b.bind(search);
+  // The search is frequent, but a cold call costs the hit no registers.
+  if (b.reachable()) b.block()->cold = true;
+  b.jump(done, {env.call(helper::findName, {array, b.pointer(name)})});
+  return b.bind(done);
 }
 
 Instr* findElement(Env& env, Instr* array, Seen kinds, const Value& key, Missing missing) {

@@ -23,6 +23,8 @@ enum class Missing : uint8_t {
   Expected,
 };
 
+// The same as findElement(), for a string that is taken as it is and whose hash is known.
+Instr* findName(Env& env, Instr* array, const zend_string* name);
 // The address of the element, which holds Undef if there is none. `kinds` tells packed from hash.
 Instr* findElement(Env& env, Instr* array, Seen kinds, const Value& key, Missing missing);
 

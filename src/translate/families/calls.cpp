@@ -154,16 +154,16 @@ void switchFibers(Env& env, const Frame& callee) {
                  ExitReason::Planned);
   env.state.stack.back().phase = StackEntry::Phase::Called;
   env.state.flush(b);
-  const bool isUsed = zend::resultOf(*env.op).isSlot();
-  Instr* base = isUsed ? env.frame().address : callee.address;
-  const ZvalField place =
-      isUsed ? field::kTemporary.plus(env.op->result.var) : field::kSpareInFrame;
-  Instr* result = b.add(base, place.offset);
-  storeValue(b, base, place, makeValue(b, types::Null));
+  const Value null = makeValue(b, types::Null);
+  storeValue(b, callee.address, field::kUnusedResult, null);
+  Instr* result = b.add(callee.address, field::kUnusedResult.offset);
+  if (zend::resultOf(*env.op).isSlot()) {
+    storeValue(b, env.frame().address, field::kTemporary.plus(env.op->result.var), null);
+    result = resultAddress(env);
+  }
   b.store(field::kCurrentFrame, callee.address);
   env.call(Helper::builtin(handler), {callee.address, result});
-  goOnUnlessStopped(
-      env, env.call(helper::finishBuiltin, {callee.address, isUsed ? b.constant(0) : result}));
+  goOnUnlessStopped(env, env.call(helper::finishBuiltin, {callee.address}));
 }
 
 void callBuiltin(Env& env, const Frame& callee) {

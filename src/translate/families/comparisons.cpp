@@ -263,8 +263,13 @@ bool translateLooseComparison(Env& env) {
 
 bool translateTypeCheck(Env& env) {
   // A closed resource is no resource.
-  if (env.op->extended_value == MAY_BE_RESOURCE) return false;
-  const Input input = read(env, zend::op1(*env.op), env.profile->op1);
+  const bool asksForResource = env.op->extended_value == MAY_BE_RESOURCE;
+  if (asksForResource &&
+      expectedOf(env, zend::op1(*env.op), env.profile->op1).mayBe(types::Resource))
+    return false;
+  const Input input = asksForResource ? readAs(env, zend::op1(*env.op), env.profile->op1,
+                                               types::Plain - types::Resource)
+                                      : read(env, zend::op1(*env.op), env.profile->op1);
   const Type wanted = Type{static_cast<uint16_t>(env.op->extended_value)} & types::Plain;
   Instr* holds = hasType(env.b, input.value, wanted);
   if (!zend::isSmartBranch(*env.op) || !input.operand.isLocal() || holds->isConst()) {

@@ -85,6 +85,21 @@ Value pickLong(Env& env, Arguments args) {
   return makeLong(env, best);
 }
 
+// Versions differ in which of two equal numbers they pick, and in what they make of NAN.
+template <bool PicksLess>
+Value pickDouble(Env& env, Arguments args) {
+  Builder& b = env.b;
+  Instr* firstIsLess = b.compareDoubles(Cond::Lt, args[0].payload, args[1].payload);
+  Instr* secondIsLess = b.compareDoubles(Cond::Lt, args[1].payload, args[0].payload);
+  Instr* first = wordOf(b, args[0]);
+  Instr* second = wordOf(b, args[1]);
+  env.require(b.emit(
+      Op::Or, {b.emit(Op::Or, {firstIsLess, secondIsLess}), b.compare(Cond::Eq, first, second)}));
+  return makeDouble(
+      env, b.emit(Op::BitsToDouble,
+                  {b.emit(Op::Select, {PicksLess ? firstIsLess : secondIsLess, first, second})}));
+}
+
 Value intdiv(Env& env, Arguments args) {
   env.require(env.b.compare(Cond::Above, env.b.add(args[1].payload, 1), 1));
   return makeLong(env, env.b.emit(Op::Div, {args[0].payload, args[1].payload}));
@@ -302,6 +317,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {"min", pickLong<Cond::Le>, 3, {Long, Long, Long}},
     {"max", pickLong<Cond::Ge>, 2, {Long, Long}},
     {"max", pickLong<Cond::Ge>, 3, {Long, Long, Long}},
+    {"min", pickDouble<true>, 2, {Double, Double}},
+    {"max", pickDouble<false>, 2, {Double, Double}},
     {"intdiv", intdiv, 2, {Long, Long}},
     {"substr", substr, 2, {String, Long}},
     {"substr", substr, 3, {String, Long, Long}},

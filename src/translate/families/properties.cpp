@@ -1,4 +1,5 @@
 #include "translate/driver/control_flow.h"
+#include "translate/families/arrays.h"
 #include "translate/families/families.h"
 #include "translate/families/truth.h"
 #include "translate/families/updates.h"
@@ -8,7 +9,7 @@
 namespace tusk::translate {
 namespace {
 
-// A declared property of one object.
+// A declared property of one object, or any of a stdClass.
 struct Property {
   Input object;
   const zend_property_info* info = nullptr;  // Null if only the class cache knows it.
@@ -16,6 +17,7 @@ struct Property {
   Instr* base = nullptr;
   ZvalField zval = field::kAnywhere;
   std::optional<zend::Class> scope;
+  bool isDynamic = false;
 
   bool isTyped() const { return info != nullptr && ZEND_TYPE_IS_SET(info->type); }
 };
@@ -83,15 +85,47 @@ const zend_property_info* findDeclared(Env& env, Value& object, zend_string* nam
                                                         : nullptr;
 }
 
+Instr* findInTable(Env& env, Instr* object, zend_string* name, Access access) {
+  Builder& b = env.b;
+  const bool isAssignment = env.op->opcode == ZEND_ASSIGN_OBJ;
+  const bool mayBeMissing =
+      env.profile->position == profile::OplineProfile::kVariedPosition || env.isTracelet();
+  if (mayBeMissing && (isAssignment || env.op->opcode == ZEND_FETCH_OBJ_W)) {
+    // The handler of a warning about the value must not find the property added.
+    if (isAssignment) read(env, zend::opData(*env.op), env.profile->data);
+    return env.call(helper::lookUpProperty, {object, b.pointer(name)});
+  }
+  Instr* own = b.load(object, field::kObjectProperties);
+  Instr* table = b.emit(Op::Select, {b.isNotZero(own), own, b.pointer(&zend_empty_array)});
+  if (access == Access::Write)
+    env.require(b.compare(Cond::Eq, b.load(table, field::kCount), 1, Width::Bits32));
+  return findName(env, table, name);
+}
+
+std::optional<Property> findDynamicProperty(Env& env, Access access, zend_string* name) {
+  // The engine refuses a name that begins with a NUL.
+  if (onlyClassSeen(env) != zend_standard_class_def || ZSTR_VAL(name)[0] == '\0' ||
+      ZSTR_H(name) == 0)
+    return std::nullopt;
+  Property property{
+      .object = readObject(env), .zval = field::kElement, .scope = {}, .isDynamic = true};
+  Value& object = property.object.value;
+  object = requireClass(env, object, zend_standard_class_def);
+  property.accepts = env.b.constant(MAY_BE_ANY | MAY_BE_UNDEF);
+  property.base = findInTable(env, object.payload, name, access);
+  return property;
+}
+
 std::optional<Property> findProperty(Env& env, Access access) {
   const zend_op& op = *env.op;
   const zval* name = zend::op2(op).literal;
-  if (name == nullptr || env.profile->saw(profile::Saw::Undeclared) ||
-      Z_TYPE_P(name) != IS_STRING || op.op1_type == IS_CONST ||
+  if (name == nullptr || Z_TYPE_P(name) != IS_STRING || op.op1_type == IS_CONST ||
       (op.op1_type != IS_UNUSED &&
        !expectedOf(env, zend::op1(op), env.profile->op1).mayBe(types::Object))) {
     return std::nullopt;
   }
+  if (env.profile->saw(profile::Saw::Undeclared))
+    return findDynamicProperty(env, access, Z_STR_P(name));
   Property property;
   property.scope = knownScope(env);
   property.object = readObject(env);
@@ -116,6 +150,14 @@ std::optional<Property> findProperty(Env& env, Access access) {
   }
   property.base = b.emit(Op::Add, {object.payload, answer});
   return property;
+}
+
+// A declared property that is unset may be magic.
+Input readProperty(Env& env, const Property& property) {
+  const bool isQuiet =
+      env.op->opcode == ZEND_FETCH_OBJ_IS || env.op->opcode == ZEND_ISSET_ISEMPTY_PROP_OBJ;
+  return readMemory(env, property.base, property.zval, env.profile->element,
+                    property.isDynamic && isQuiet ? Undefined::Allowed : Undefined::Warns);
 }
 
 bool isReadonly(const Property& property) {
@@ -168,8 +210,7 @@ void initialize(Env& env, const Property& property, const Input& source) {
 bool translateFetchProperty(Env& env) {
   const std::optional<Property> property = findProperty(env, Access::Read);
   if (!property) return translateFetchThroughHandler(env);
-  Value value =
-      readMemory(env, property->base, property->zval, env.profile->element, Undefined::Warns).value;
+  const Value value = undefinedAsNull(env, readProperty(env, *property).value);
   retain(env.b, value);
   finishWith(env, value, {discardObject(env, property->object)});
   return true;
@@ -178,9 +219,7 @@ bool translateFetchProperty(Env& env) {
 bool translateIssetProperty(Env& env) {
   const std::optional<Property> property = findProperty(env, Access::Read);
   if (!property) return translateIssetThroughHandler(env);
-  const Input input =
-      readMemory(env, property->base, property->zval, env.profile->element, Undefined::Warns);
-  Instr* result = isSetOrEmpty(env, input);
+  Instr* result = isSetOrEmpty(env, readProperty(env, *property));
   finishTest(env, result, {discardObject(env, property->object)});
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "ir/builder.h"
 #include "profile/function_record.h"
+#include "runtime/builtin_calls.h"
 #include "runtime/thread.h"
 
 // The translator's only way to memory. No access states an offset, a width or an alias class of its
