@@ -56,11 +56,15 @@ saved_profile::Targets toSaved(const FunctionRecord& owner, const Targets& all, 
   return saved;
 }
 
+constexpr std::pair<Saw, uint8_t> kSavedFlags[] = {{Saw::UsedResult, Opline::kUsedResult},
+                                                   {Saw::UnusedResult, Opline::kUnusedResult},
+                                                   {Saw::Undeclared, Opline::kUndeclaredProperty},
+                                                   {Saw::FixedArray, Opline::kFixedArray},
+                                                   {Saw::NoAccessor, Opline::kNoAccessor}};
+
 Opline toSaved(const OplineProfile& seen, saved_profile::Targets targets) {
-  const auto flags =
-      static_cast<uint8_t>((seen.saw(Saw::UsedResult) ? Opline::kUsedResult : 0) |
-                           (seen.saw(Saw::UnusedResult) ? Opline::kUnusedResult : 0) |
-                           (seen.saw(Saw::Undeclared) ? Opline::kUndeclaredProperty : 0));
+  uint8_t flags = 0;
+  for (const auto& [what, flag] : kSavedFlags) flags |= seen.saw(what) ? flag : 0;
   return {seen.count,    seen.op1.bits(), seen.op2.bits(), seen.data.bits(),  seen.element.bits(),
           seen.position, seen.misses,     flags,           std::move(targets)};
 }
@@ -84,9 +88,7 @@ void fill(OplineProfile& seen, const Opline& saved) {
   seen.element = Seen{saved.element};
   seen.position = saved.position;
   seen.misses = saved.misses;
-  seen.note(Saw::UsedResult, (saved.flags & Opline::kUsedResult) != 0);
-  seen.note(Saw::UnusedResult, (saved.flags & Opline::kUnusedResult) != 0);
-  seen.note(Saw::Undeclared, (saved.flags & Opline::kUndeclaredProperty) != 0);
+  for (const auto& [what, flag] : kSavedFlags) seen.note(what, (saved.flags & flag) != 0);
 }
 
 void fill(LoopProfile& loop, const saved_profile::Loop& saved, size_t locals) {

@@ -57,7 +57,8 @@ class Scrambler {
     if (opline.count == 0 && other.count > 0 && lies(2)) opline.count = other.count;
     if (lies()) opline.position = dice_() % 8;
     if (lies()) ++opline.misses;
-    for (const Saw what : {Saw::UsedResult, Saw::UnusedResult, Saw::Undeclared}) {
+    for (const Saw what :
+         {Saw::UsedResult, Saw::UnusedResult, Saw::Undeclared, Saw::FixedArray, Saw::NoAccessor}) {
       if (lies()) opline.note(what, !opline.saw(what));
     }
   }

@@ -50,6 +50,8 @@ struct Opline {
   static constexpr uint8_t kUsedResult = 1;
   static constexpr uint8_t kUnusedResult = 2;
   static constexpr uint8_t kUndeclaredProperty = 4;
+  static constexpr uint8_t kFixedArray = 8;
+  static constexpr uint8_t kNoAccessor = 16;
 
   uint32_t count = 0;
   Types op1 = 0;
