@@ -142,15 +142,16 @@ void peekProperty(zend_execute_data& frame, const zend_op& op, const zval& objec
                   OplineProfile& profile) {
   if (name == nullptr || Z_TYPE_P(name) != IS_STRING) return;
   const zend_property_info* property =
-      zend::findProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
+      zend::findAnyProperty(Z_OBJCE(object), Z_STR_P(name), frame.func->common.scope);
   if (property == nullptr || !zend::hasStandardHandlers(Z_OBJCE(object))) {
     profile.note(Saw::Undeclared);
     if (Z_OBJCE(object)->__set == nullptr) profile.note(Saw::NoAccessor);
     if (Z_OBJCE(object) == zend_standard_class_def)
       peekDynamicProperty(op, Z_OBJ(object)->properties, Z_STR_P(name), profile);
-  } else {
-    profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));
+    return;
   }
+  if (zend::hasHooks(*property)) profile.note(Saw::Undeclared);
+  if (!zend::isVirtual(*property)) profile.element.add(*OBJ_PROP(Z_OBJ(object), property->offset));
 }
 
 void peekStaticProperty(zend_execute_data& frame, zend::Class ce, const zval* name,

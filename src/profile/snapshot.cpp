@@ -2,6 +2,7 @@
 
 #include "zend/builtins.h"
 #include "zend/oplines.h"
+#include "zend/property_hooks.h"
 
 namespace tusk::profile {
 namespace {
@@ -27,6 +28,21 @@ bool liesInLoop(const FunctionSnapshot& function, uint32_t index) {
   return std::ranges::any_of(function.loops, [&](const LoopProfile& loop) {
     return loop.first <= index && index <= loop.last;
   });
+}
+
+bool mayCallHook(const zend_op& op, const OplineProfile& seen) {
+  const zval* name = zend::op2(op).literal;
+  return zend::kHasPropertyHooks && seen.saw(Saw::Undeclared) &&
+         (op.opcode == ZEND_FETCH_OBJ_R || op.opcode == ZEND_FETCH_OBJ_FUNC_ARG) &&
+         name != nullptr && Z_TYPE_P(name) == IS_STRING;
+}
+
+// What one of the opline's targets leads to.
+const FunctionRecord* calleeOf(const zend_op_array& code, const zend_op& op, const void* target) {
+  if (zend::endsCall(op)) return Callee::from(target).record;
+  const zend_function* hook = zend::findPlainGetHook(
+      static_cast<zend::Class>(target), Z_STR_P(zend::op2(op).literal), code.scope, code);
+  return hook != nullptr ? recordOf(*hook) : nullptr;
 }
 
 }  // namespace
@@ -77,10 +93,12 @@ void Snapshot::addCallees(const Candidate& caller, const Callees& wanted,
   const FunctionSnapshot& function = *caller.copy;
   for (uint32_t index = 0; index < function.code.last; ++index) {
     const Targets* targets = function.oplines[index].targets;
-    if (targets == nullptr || !zend::endsCall(function.code.opcodes[index])) continue;
+    if (targets == nullptr) continue;
+    const zend_op& op = function.code.opcodes[index];
+    if (!zend::endsCall(op) && !mayCallHook(op, function.oplines[index])) continue;
     const bool isInLoop = caller.isInLoop || liesInLoop(function, index);
     for (const Targets::Entry& entry : targets->known()) {
-      const FunctionRecord* callee = Callee::from(entry.target).record;
+      const FunctionRecord* callee = calleeOf(function.code, op, entry.target);
       const FunctionProfile* profile = callee != nullptr ? callee->profile : nullptr;
       if (profile == nullptr || callee->code == nullptr || callee->isExcluded) continue;
       const auto [place, isNew] = considered_.try_emplace(callee);

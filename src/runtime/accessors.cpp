@@ -3,6 +3,7 @@
 #include "runtime/callbacks.h"
 #include "runtime/calls.h"
 #include "zend/oplines.h"
+#include "zend/property_hooks.h"
 
 namespace tusk::runtime {
 namespace {
@@ -46,20 +47,38 @@ uint32_t* openGuard(zend_object* object, zend_string* name, void* const* cache, 
   return (*guard & bits) == 0 ? guard : nullptr;
 }
 
+// Only from code that is no hook itself, which always gets it.
+zend_function* setHookFor(const zend_execute_data& frame, const zend_object& object,
+                          void* const* cache) {
+  if (cache[0] != object.ce || zend::propertyOfHook(frame.func->op_array) != nullptr)
+    return nullptr;
+  const zend_property_info* property = zend::cachedHookedProperty(cache);
+  return property != nullptr && (property->flags & zend::kRestrictedWrite) == 0
+             ? zend::hookOf(*property, zend::Hook::Set)
+             : nullptr;
+}
+
 bool callSetter(zend_execute_data& frame, const zend_op& op, zend_object* object) {
   const zval* name = zend::op2(op).literal;
   const zval* value = contentOf(frame, zend::opData(op));
-  if (name == nullptr || value == nullptr || object->ce->__set == nullptr) return false;
-  uint32_t* guard =
-      openGuard(object, Z_STR_P(name), &cacheSlot(*frame.func, op.extended_value), kInSetter);
-  if (guard == nullptr) return false;
+  if (name == nullptr || value == nullptr) return false;
+  void* const* cache = &cacheSlot(*frame.func, op.extended_value);
   zval arguments[] = {*name, *value};
   zval ignored;
-  GC_ADDREF(object);
-  *guard |= kInSetter;
-  callMethod(object->ce->__set, object, &ignored, arguments);
-  i_zval_ptr_dtor(&ignored);
-  *guard &= ~kInSetter;
+  if (zend_function* hook = setHookFor(frame, *object, cache)) {
+    GC_ADDREF(object);
+    callMethod(hook, object, &ignored, {&arguments[1], 1});
+    i_zval_ptr_dtor(&ignored);
+  } else {
+    uint32_t* guard =
+        object->ce->__set != nullptr ? openGuard(object, Z_STR_P(name), cache, kInSetter) : nullptr;
+    if (guard == nullptr) return false;
+    GC_ADDREF(object);
+    *guard |= kInSetter;
+    callMethod(object->ce->__set, object, &ignored, arguments);
+    i_zval_ptr_dtor(&ignored);
+    *guard &= ~kInSetter;
+  }
   OBJ_RELEASE(object);
   freeOperand(frame, zend::opData(op));
   return true;

@@ -2,7 +2,8 @@
 
 #include "zend/engine.h"
 
-// ArrayAccess, __get and __set. These take the engine's steps, but enter compiled code directly.
+// ArrayAccess, __get, __set and set hooks. These take the engine's steps, but enter compiled code
+// directly.
 namespace tusk::runtime {
 
 bool mayCallAccessor(const zend_op& op);

@@ -56,7 +56,7 @@ bool mayUse(uint32_t flags, Class owner, Class scope) {
          (isInstance(scope, owner) || isInstance(owner, scope));
 }
 
-const zend_property_info* findProperty(Class ce, zend_string* name, Class scope) {
+const zend_property_info* findAnyProperty(Class ce, zend_string* name, Class scope) {
   const auto* property = find<zend_property_info>(ce->properties_info, name);
   if (property == nullptr) return nullptr;
   // A parent's private property hides the child's from the parent's own code.
@@ -64,9 +64,14 @@ const zend_property_info* findProperty(Class ce, zend_string* name, Class scope)
     const auto* own = find<zend_property_info>(scope->properties_info, name);
     if (own != nullptr && (own->flags & ZEND_ACC_PRIVATE) != 0 && own->ce == scope) property = own;
   }
-  const bool usable = (property->flags & ZEND_ACC_STATIC) == 0 && !hasHooks(*property) &&
-                      mayUse(property->flags, property->ce, scope);
+  const bool usable =
+      (property->flags & ZEND_ACC_STATIC) == 0 && mayUse(property->flags, property->ce, scope);
   return usable ? property : nullptr;
+}
+
+const zend_property_info* findProperty(Class ce, zend_string* name, Class scope) {
+  const zend_property_info* property = findAnyProperty(ce, name, scope);
+  return property != nullptr && !hasHooks(*property) ? property : nullptr;
 }
 
 const zend_property_info* findStaticProperty(Class ce, zend_string* name, Class scope) {

@@ -31,6 +31,8 @@ bool surelySatisfies(Class ce, const zend_type& type, Class scope);
 // The declared property that `scope` means by the name on an instance of `ce`, if it may use it and
 // it has no hooks; else null.
 const zend_property_info* findProperty(Class ce, zend_string* name, Class scope);
+// The same, with hooks or without.
+const zend_property_info* findAnyProperty(Class ce, zend_string* name, Class scope);
 const zend_property_info* findStaticProperty(Class ce, zend_string* name, Class scope);
 // Whether `scope` may write to a property that it may read, leaving `readonly` aside.
 bool mayWrite(const zend_property_info& property, Class scope);

@@ -112,12 +112,28 @@ inline bool hasHooks(const zend_class_entry& ce) { return ce.num_hooked_props !=
 inline std::span<zend_function*> hooksOf(const zend_property_info& property) {
   return {property.hooks, property.hooks != nullptr ? size_t{ZEND_PROPERTY_HOOK_COUNT} : 0};
 }
+inline bool isVirtual(const zend_property_info& property) {
+  return (property.flags & ZEND_ACC_VIRTUAL) != 0;
+}
+// Null unless the function is a hook.
+inline const zend_property_info* propertyOfHook(const zend_op_array& code) {
+  return code.prop_info;
+}
+// From the three words that an opline has in the run-time cache.
+inline const zend_property_info* cachedHookedProperty(void* const* cache) {
+  return IS_HOOKED_PROPERTY_OFFSET(reinterpret_cast<uintptr_t>(cache[1]))
+             ? static_cast<const zend_property_info*>(cache[2])
+             : nullptr;
+}
 #else
 inline constexpr uint32_t kRestrictedWrite = 0;
 inline bool hasHooks(const zend_property_info&) { return false; }
 inline constexpr size_t kHookCountOffset = 0;
 inline bool hasHooks(const zend_class_entry&) { return false; }
 inline std::span<zend_function*> hooksOf(const zend_property_info&) { return {}; }
+inline bool isVirtual(const zend_property_info&) { return false; }
+inline const zend_property_info* propertyOfHook(const zend_op_array&) { return nullptr; }
+inline const zend_property_info* cachedHookedProperty(void* const*) { return nullptr; }
 #endif
 
 // Opcodes that this version never emits, so that code can name them all the same.

@@ -132,6 +132,25 @@ void requireFunction(Env& env, const zend_function& function) {
   }
 }
 
+// `$object()`, whose method the engine takes whatever its visibility.
+bool beginInvocation(Env& env, zend::Class ce) {
+  const auto* method = static_cast<const zend_function*>(
+      zend_hash_find_ptr(&ce->function_table, ZSTR_KNOWN(ZEND_STR_MAGIC_INVOKE)));
+  if (env.op->opcode != ZEND_INIT_DYNAMIC_CALL || zend::handlersOf(*ce) != &std_object_handlers ||
+      method == nullptr || (method->common.fn_flags & ZEND_ACC_STATIC) != 0 ||
+      !canBeginCall(env, method))
+    return false;
+  Input object = readAs(env, zend::op2(*env.op), env.profile->op2, types::Object);
+  object.value = requireClass(env, object.value, ce);
+  Frame frame = frameFor(env, *method);
+  const StackTop end = reserveFrame(env, frame);
+  take(env, object);
+  bindThis(env, frame, object.value, Frame::Owns::This);
+  frame.callInfo = env.b.emit(Op::Or, frame.callInfo, ZEND_CALL_DYNAMIC);
+  pushFrame(env, frame, end, object.value.type);
+  return true;
+}
+
 bool hasLiteralName(const zend_op& op) {
   return op.op2_type == IS_CONST && Z_TYPE_P(zend::op2(op).literal) == IS_STRING;
 }
@@ -282,9 +301,9 @@ bool translateInitStaticCall(Env& env) {
 bool translateInitClosureCall(Env& env) {
   Builder& b = env.b;
   const Operand operand = zend::op2(*env.op);
-  if (!expectedOf(env, operand, env.profile->op2).is(types::Object) ||
-      onlyClassSeen(env) != zend_ce_closure)
-    return false;
+  zend::Class ce = onlyClassSeen(env);
+  if (!expectedOf(env, operand, env.profile->op2).is(types::Object) || ce == nullptr) return false;
+  if (ce != zend_ce_closure) return beginInvocation(env, ce);
   const std::optional<profile::Callee> seen = usableCallee(env, calleesSeen(env).only());
   const bool isPredicted = seen && seen->function == nullptr;
   if (!canBeginCall(env, isPredicted ? &signatureOf(*seen) : nullptr) ||

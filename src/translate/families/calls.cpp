@@ -233,6 +233,26 @@ void callPredicted(Env& env) {
 
 }  // namespace
 
+void callGetHook(Env& env, const zend_function& hook, const Input& object, double share) {
+  Frame frame = frameFor(env, hook);
+  frame.passed = 0;
+  // An exit runs the opline again, so it must find no call pending.
+  const bool inlines = shouldInline(env, frame, share);
+  if (!inlines) requireNativeRoom(env);
+  const StackTop end = reserveFrame(env, frame);
+  if (!env.b.reachable()) return;
+  if (object.operand.isSlot()) take(env, object);
+  bindThis(env, frame, object.value,
+           object.operand.isSlot() ? Frame::Owns::This : Frame::Owns::Nothing);
+  frame.returnValue = resultAddress(env);
+  pushFrame(env, frame, end, object.value.type);
+  auto fallbacks = std::exchange(env.fallbacks, {});
+  const profile::OplineSnapshot* profile = env.profile;
+  inlines ? inlineCall(env) : callCompiled(env);
+  env.fallbacks = std::move(fallbacks);
+  env.profile = profile;
+}
+
 bool translateCall(Env& env) {
   StackEntry& entry = env.state.stack.back();
   entry.sendsByReference = false;

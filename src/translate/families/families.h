@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translate/state/env.h"
+#include "translate/state/operands.h"
 
 // The translations, by family. Each returns false, before it writes anything, to have the opline
 // interpreted. docs/assumptions.md lists all that they take for granted without a guard.
@@ -108,6 +108,8 @@ bool translateUnpack(Env& env);
 
 // calls.cpp
 bool translateCall(Env& env);
+// The whole call, for the current opline's read of a property.
+void callGetHook(Env& env, const zend_function& hook, const Input& object, double share);
 
 // builtins.cpp
 bool translateFramelessJump(Env& env);

@@ -5,6 +5,7 @@
 #include "translate/families/updates.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "zend/property_hooks.h"
 
 namespace tusk::translate {
 namespace {
@@ -104,9 +105,7 @@ Instr* findInTable(Env& env, Instr* object, zend_string* name, Access access) {
 
 std::optional<Property> findDynamicProperty(Env& env, Access access, zend_string* name) {
   // The engine refuses a name that begins with a NUL.
-  if (onlyClassSeen(env) != zend_standard_class_def || ZSTR_VAL(name)[0] == '\0' ||
-      ZSTR_H(name) == 0)
-    return std::nullopt;
+  if (ZSTR_VAL(name)[0] == '\0' || ZSTR_H(name) == 0) return std::nullopt;
   Property property{
       .object = readObject(env), .zval = field::kElement, .scope = {}, .isDynamic = true};
   Value& object = property.object.value;
@@ -114,6 +113,33 @@ std::optional<Property> findDynamicProperty(Env& env, Access access, zend_string
   property.accepts = env.b.constant(MAY_BE_ANY | MAY_BE_UNDEF);
   property.base = findInTable(env, object.payload, name, access);
   return property;
+}
+
+// A hooked property's slot, for its own hooks and for an access that it has no hook for.
+std::optional<Property> findBackingSlot(Env& env, Access access, zend_string* name) {
+  const uint8_t opcode = env.op->opcode;
+  if (access == Access::Read ? opcode == ZEND_ISSET_ISEMPTY_PROP_OBJ : opcode != ZEND_ASSIGN_OBJ)
+    return std::nullopt;
+  const bool isInHook = zend::isHookOf(env.code(), name);
+  zend::Class seen = onlyClassSeen(env);
+  if (isInHook ? env.op->op1_type != IS_UNUSED : seen == nullptr || !zend::hasHooks(*seen))
+    return std::nullopt;
+  const std::optional<zend::Class> scope = knownScope(env);
+  zend::Class ce = isInHook ? scope.value_or(nullptr) : seen;
+  if (!scope || ce == nullptr || !zend::hasStandardHandlers(ce)) return std::nullopt;
+  const zend_property_info* info = zend::findAnyProperty(ce, name, *scope);
+  const zend::Hook hook = access == Access::Read ? zend::Hook::Get : zend::Hook::Set;
+  if (info == nullptr || zend::isVirtual(*info) ||
+      (!isInHook && zend::hookOf(*info, hook) != nullptr) ||
+      (access == Access::Write && !zend::mayWrite(*info, *scope)))
+    return std::nullopt;
+  Input object = readObject(env);
+  if (!isInHook) object.value = requireClass(env, object.value, ce);
+  return Property{.object = object,
+                  .info = info,
+                  .base = object.value.payload,
+                  .zval = field::kProperty.plus(info->offset),
+                  .scope = scope};
 }
 
 std::optional<Property> findProperty(Env& env, Access access) {
@@ -124,8 +150,11 @@ std::optional<Property> findProperty(Env& env, Access access) {
        !expectedOf(env, zend::op1(op), env.profile->op1).mayBe(types::Object))) {
     return std::nullopt;
   }
-  if (env.profile->saw(profile::Saw::Undeclared))
-    return findDynamicProperty(env, access, Z_STR_P(name));
+  if (env.profile->saw(profile::Saw::Undeclared)) {
+    return onlyClassSeen(env) == zend_standard_class_def
+               ? findDynamicProperty(env, access, Z_STR_P(name))
+               : findBackingSlot(env, access, Z_STR_P(name));
+  }
   Property property;
   property.scope = knownScope(env);
   property.object = readObject(env);

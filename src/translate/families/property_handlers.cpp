@@ -5,6 +5,8 @@
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
 #include "translate/state/operands.h"
+#include "translate/state/unbuilt_lists.h"
+#include "zend/property_hooks.h"
 
 namespace tusk::translate {
 namespace {
@@ -36,14 +38,56 @@ Instr* cacheOffset(Env& env, uint32_t flags) {
                                                      : runtime::kNoCacheSlot);
 }
 
+bool meetsHooks(const Env& env) {
+  return env.job.options.directCallbacks && !env.isTracelet() &&
+         std::ranges::any_of(env.profile->targetsOrNone().known(), [](const auto& entry) {
+           return zend::hasHooks(*static_cast<zend::Class>(entry.target.get()));
+         });
+}
+
+// For the classes that the profile has seen. Returns true if no other can come.
+bool callGetHooks(Env& env, Input object) {
+  const std::optional<zend::Class> scope = knownScope(env);
+  if (!scope) return false;
+  const profile::Targets& seen = env.profile->targetsOrNone();
+  const double share = 1.0 / static_cast<double>(seen.known().size());
+  for (const profile::Targets::Entry& entry : seen.known()) {
+    const auto* ce = static_cast<zend::Class>(entry.target.get());
+    const zend_function* hook =
+        env.mayPointTo(ce)
+            ? zend::findPlainGetHook(ce, Z_STR_P(zend::op2(*env.op).literal), *scope, env.code())
+            : nullptr;
+    if (hook == nullptr || profile::recordOf(*hook) == nullptr) continue;
+    if (seen.only() != nullptr) {
+      object.value = requireClass(env, object.value, ce);
+      callGetHook(env, *hook, object, 1);
+      return true;
+    }
+    Path other =
+        env.split(env.b.compare(Cond::Eq, classOf(env, object.value), env.b.pointer(ce)), share);
+    Input known = object;
+    known.value.type = types::Object.withClass(ce, true);
+    if (env.b.reachable()) callGetHook(env, *hook, known, 1);
+    goToNext(env);
+    env.resume(std::move(other));
+  }
+  return false;
+}
+
 }  // namespace
 
 bool translateFetchThroughHandler(Env& env) {
+  // The engine runs a get hook as it runs a method, without the native stack or a count of $this.
+  const bool mayRunHook = zend::kHasPropertyHooks && env.op->opcode != ZEND_FETCH_OBJ_IS &&
+                          env.op->op2_type == IS_CONST;
+  const bool callsHooks = mayRunHook && meetsHooks(env);
+  if (callsHooks) buildLists(env);
   const std::optional<Operands> access = readOperands(env);
   if (!access) return false;
-  // The engine runs a get hook as it runs a method, without the native stack or a count of $this.
-  if (zend::kHasPropertyHooks && env.op->opcode != ZEND_FETCH_OBJ_IS &&
-      env.op->op2_type == IS_CONST)
+  if (callsHooks && Z_TYPE_P(zend::op2(*env.op).literal) == IS_STRING &&
+      callGetHooks(env, access->object))
+    return true;
+  if (mayRunHook)
     env.requireUsually(
         env.b.isZero(env.b.load(classOf(env, access->object.value), field::kClassHookCount)));
   const bool mayGet = env.job.options.directCallbacks && env.op->op2_type == IS_CONST;
