@@ -12,6 +12,7 @@ inline constexpr uint32_t kNeedsNoRootMask = 0xfffffc10;
 
 inline constexpr uint8_t kReferenceType = 10;  // The low byte of a reference's tag.
 inline constexpr uint32_t kReferenceTypeInfo = 0x1a;
+inline constexpr int kContentOffset = 8;
 // The flags in the tag of a reference's content.
 inline constexpr int kContentFlagsOffset = 17;
 inline constexpr uint8_t kCollectableFlag = 2;

@@ -193,9 +193,12 @@ void peekMethod(const zend_object& object, OplineProfile& profile) {
   profile.misses = std::max<uint8_t>(profile.misses, 1);
 }
 
+// By a destructor, or by a built-in class's handler, either of which needs the VM's state.
 bool isAboutToBeDestroyed(const zval* value) {
-  return classOf(value) != nullptr && Z_OBJCE_P(value)->destructor != nullptr &&
-         Z_REFCOUNT_P(value) == 1;
+  zend::Class ce = classOf(value);
+  return ce != nullptr && Z_REFCOUNT_P(value) == 1 &&
+         (ce->destructor != nullptr ||
+          (Z_OBJ_HT_P(value) != &std_object_handlers && ce != zend_ce_closure));
 }
 
 void peekLocals(zend_execute_data& frame, OplineProfile& profile) {
@@ -268,6 +271,10 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     if (readable.call && profile.targets != nullptr) {
       profile.targets->add(Target::of(*frame.call->func, owner));
     }
+  } else if (opcode == ZEND_FETCH_R || opcode == ZEND_FETCH_IS ||
+             opcode == ZEND_ISSET_ISEMPTY_VAR) {
+    if (zend_string* name = zend::globalNamedBy(op))
+      addElement(profile, zend_hash_find_ind(&EG(symbol_table), name));
   } else if (opcode == ZEND_FE_FETCH_R) {
     if (first != nullptr) peekNextElement(*first, profile);
   } else if (opcode == ZEND_SEND_UNPACK || opcode == ZEND_SEND_ARRAY) {
@@ -278,7 +285,8 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
       profile.note(Saw::Undeclared);
   } else if (opcode == ZEND_RETURN) {
     profile.note(frame.return_value != nullptr ? Saw::UsedResult : Saw::UnusedResult);
-  } else if (opcode == ZEND_ASSIGN || opcode == ZEND_UNSET_CV || opcode == ZEND_FREE) {
+  } else if (opcode == ZEND_ASSIGN || opcode == ZEND_UNSET_CV || opcode == ZEND_FREE ||
+             opcode == ZEND_FE_FREE) {
     if (isAboutToBeDestroyed(first)) profile.note(Saw::Destructor);
   }
 }

@@ -8,6 +8,7 @@
 #include "runtime/builtin_calls.h"
 #include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
+#include "zend/heap.h"
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
 
@@ -198,6 +199,26 @@ WordPair finishInInterpreter(zend_execute_data* frame) {
   const zval* result = frame->return_value;
   if (result == nullptr) return {0, IS_NULL};
   return {static_cast<uint64_t>(Z_LVAL_P(result)), Z_TYPE_INFO_P(result)};
+}
+
+uintptr_t releaseQuietExtras(zend_execute_data* frame) {
+  if ((ZEND_CALL_INFO(frame) & (ZEND_CALL_HAS_SYMBOL_TABLE | ZEND_CALL_HAS_EXTRA_NAMED_PARAMS)) !=
+      0)
+    return 0;
+  const zend_op_array& code = frame->func->op_array;
+  for (zval& extra : std::span{ZEND_CALL_VAR_NUM(frame, code.last_var + code.T),
+                               ZEND_CALL_NUM_ARGS(frame) - code.num_args}) {
+    if (!Z_REFCOUNTED(extra)) continue;
+    if (Z_TYPE(extra) == IS_STRING) {
+      zend::releaseString(Z_STR(extra));
+    } else if (Z_ISREF(extra) || Z_REFCOUNT(extra) == 1 || GC_MAY_LEAK(Z_COUNTED(extra))) {
+      return 0;
+    } else {
+      Z_DELREF(extra);
+    }
+    ZVAL_NULL(&extra);
+  }
+  return 1;
 }
 
 void releaseExtraArguments(zend_execute_data* frame) {

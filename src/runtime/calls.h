@@ -69,6 +69,8 @@ using FramelessHandler = void(zval* result, zval* first, zval* second, zval* thi
 
 // What is left to do once a compiled function has released its locals.
 void releaseExtraArguments(zend_execute_data* frame);
+// Does as much of that as can run no PHP code, and returns whether that was all.
+uintptr_t releaseQuietExtras(zend_execute_data* frame);
 void releaseLocals(zend_execute_data* frame);
 // Returns what the function then returns in place of a tag.
 uint64_t finishReturnWithException(zend_execute_data* frame, uint64_t payload, uint32_t tag);

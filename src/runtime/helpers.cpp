@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "runtime/accessors.h"
+#include "runtime/array_builtins.h"
 #include "runtime/arrays.h"
 #include "runtime/bindings.h"
 #include "runtime/builtin_calls.h"

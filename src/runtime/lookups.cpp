@@ -230,6 +230,14 @@ uintptr_t isInstanceOfName(zend::Class ce, const zval* name) {
   return base != nullptr && zend::isInstance(ce, base) ? 1 : 0;
 }
 
+zend::Class findClassNamed(zend_string* name) {
+  return zend_lookup_class_ex(name, nullptr, ZEND_FETCH_CLASS_NO_AUTOLOAD);
+}
+
+uintptr_t isSubclass(zend::Class ce, zend::Class base) {
+  return base != nullptr && zend::isInstance(ce, base) ? 1 : 0;
+}
+
 uintptr_t isPlainCallee(const zend_function* function, uint32_t argumentCount) {
   constexpr uint32_t kUnusual =
       zend::kWarnsOnCall | ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE;

@@ -51,6 +51,10 @@ uintptr_t askSatisfies(ClassCacheEntry* entry, zend::Class ce, zend::Class scope
                        const zend_type* type);
 
 uintptr_t isInstanceOfName(zend::Class ce, const zval* name);
+// `base` is null if `instanceof` names a class that is not loaded.
+uintptr_t isSubclass(zend::Class ce, zend::Class base);
+// Null unless it is loaded.
+zend::Class findClassNamed(zend_string* name);
 // Whether the function can be called with this many arguments, all by value, through its record.
 uintptr_t isPlainCallee(const zend_function* function, uint32_t argumentCount);
 

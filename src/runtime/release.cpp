@@ -61,17 +61,23 @@ void destroyArray(zend_array* array, LazySync& sync) {
   zend::deallocate(array);
 }
 
-// Whether freeing the object does no more than release its declared properties.
+// Whether freeing the object does no more than release its properties.
 bool isOrdinary(const zend_object& object) {
   constexpr uint32_t kUnusual = IS_OBJ_WEAKLY_REFERENCED | IS_OBJ_FREE_CALLED;
-  if (object.handlers != &std_object_handlers || object.properties != nullptr ||
-      (GC_FLAGS(&object) & kUnusual) != 0 || object.ce->destructor != nullptr ||
-      zend::isLazy(object)) {
+  if (object.handlers != &std_object_handlers || (GC_FLAGS(&object) & kUnusual) != 0 ||
+      object.ce->destructor != nullptr || zend::isLazy(object)) {
     return false;
   }
   // An object with magic accessors keeps their guards behind its properties.
   return (object.ce->ce_flags & ZEND_ACC_USE_GUARDS) == 0 ||
-         Z_ISUNDEF(object.properties_table[object.ce->default_properties_count]);
+         Z_TYPE(object.properties_table[object.ce->default_properties_count]) != IS_ARRAY;
+}
+
+// Unlike an array, such a table is never offered to the collector.
+void releaseTable(zend_array* table, LazySync& sync) {
+  if ((GC_FLAGS(table) & IS_ARRAY_IMMUTABLE) == 0 && GC_DELREF(table) == 0 &&
+      GC_TYPE(table) != IS_NULL)
+    destroy(reinterpret_cast<zend_refcounted*>(table), sync);
 }
 
 void destroyObject(zend_object* object, LazySync& sync) {
@@ -80,6 +86,7 @@ void destroyObject(zend_object* object, LazySync& sync) {
   store.object_buckets[handle] = SET_OBJ_INVALID(object);
   GC_ADD_FLAGS(object, IS_OBJ_DESTRUCTOR_CALLED | IS_OBJ_FREE_CALLED);
   GC_SET_REFCOUNT(object, 1);
+  if (object->properties != nullptr) releaseTable(object->properties, sync);
   zval* properties = object->properties_table;
   for (zval& property : std::span(properties, object->ce->default_properties_count)) {
     if (Z_ISREF(property) && ZEND_REF_HAS_TYPE_SOURCES(Z_REF(property))) [[unlikely]] {
@@ -89,6 +96,8 @@ void destroyObject(zend_object* object, LazySync& sync) {
     }
     release(property, sync);
   }
+  if ((object->ce->ce_flags & ZEND_ACC_USE_GUARDS) != 0)
+    release(properties[object->ce->default_properties_count], sync);
   GC_REMOVE_FROM_BUFFER(object);
   zend::deallocate(object);
   SET_OBJ_BUCKET_NUMBER(store.object_buckets[handle], store.free_list_head);

@@ -14,6 +14,12 @@ zval valueOf(uint64_t payload, uint32_t tag) {
   return value;
 }
 
+bool isGlobalAt(uintptr_t place, const zend_string* name) {
+  const HashTable& globals = EG(symbol_table);
+  return place < globals.nNumUsed && globals.arData[place].key == name &&
+         !Z_ISUNDEF(globals.arData[place].val);
+}
+
 void addToStore(zend_object* object) {
   zend_objects_store& store = EG(objects_store);
   // During shutdown the engine stops reusing handles.
@@ -107,8 +113,7 @@ zend_reference* newReference(uint64_t payload, uint32_t tag) {
 
 zend_reference* referToGlobal(zend_string* name, uintptr_t* place) {
   HashTable& globals = EG(symbol_table);
-  if (*place >= globals.nNumUsed || globals.arData[*place].key != name ||
-      Z_ISUNDEF(globals.arData[*place].val)) {
+  if (!isGlobalAt(*place, name)) {
     const auto* found = reinterpret_cast<Bucket*>(zend_hash_lookup(&globals, name));
     *place = found - globals.arData;
   }
@@ -120,6 +125,30 @@ zend_reference* referToGlobal(zend_string* name, uintptr_t* place) {
   }
   Z_ADDREF_P(variable);
   return Z_REF_P(variable);
+}
+
+const zval* findGlobal(zend_string* name, uintptr_t* place) {
+  const HashTable& globals = EG(symbol_table);
+  if (!isGlobalAt(*place, name)) {
+    const zval* found = findString(&globals, name);
+    if (found == missingElement()) return found;
+    *place = reinterpret_cast<const Bucket*>(found) - globals.arData;
+  }
+  const zval* variable = &globals.arData[*place].val;
+  return Z_TYPE_P(variable) == IS_INDIRECT ? Z_INDIRECT_P(variable) : variable;
+}
+
+zend_string* nameOfTag(uint32_t tag) {
+  const zval sample = valueOf(0, tag);
+  return zend_zval_get_legacy_type(&sample);
+}
+
+int64_t stringToLong(const zend_string* string) {
+  zend_long whole = 0;
+  double fraction = 0;
+  const uint8_t type =
+      is_numeric_string(ZSTR_VAL(string), ZSTR_LEN(string), &whole, &fraction, true);
+  return type == IS_LONG ? whole : type == IS_DOUBLE ? INT64_MIN : 0;
 }
 
 uintptr_t isTruthy(uint64_t payload, uint32_t tag) {

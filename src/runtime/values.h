@@ -27,6 +27,14 @@ zend_reference* newReference(uint64_t payload, uint32_t tag);
 // `place` remembers its bucket, as a hint.
 zend_reference* referToGlobal(zend_string* name, uintptr_t* place);
 
+// The global's value, which is Undef if there is none.
+const zval* findGlobal(zend_string* name, uintptr_t* place);
+
+// As gettype(), for anything but a resource.
+zend_string* nameOfTag(uint32_t tag);
+// As a cast. INT64_MIN if the string begins with a float, about which versions differ.
+int64_t stringToLong(const zend_string* string);
+
 uintptr_t isTruthy(uint64_t payload, uint32_t tag);
 uintptr_t areIdentical(uint64_t leftPayload, uint32_t leftTag, uint64_t rightPayload,
                        uint32_t rightTag);

@@ -119,6 +119,7 @@ inline bool isVirtual(const zend_property_info& property) {
 inline const zend_property_info* propertyOfHook(const zend_op_array& code) {
   return code.prop_info;
 }
+inline constexpr int64_t kCachedGetHookBit = ZEND_PROPERTY_HOOK_SIMPLE_GET_BIT;
 // From the three words that an opline has in the run-time cache.
 inline const zend_property_info* cachedHookedProperty(void* const* cache) {
   return IS_HOOKED_PROPERTY_OFFSET(reinterpret_cast<uintptr_t>(cache[1]))
@@ -133,6 +134,7 @@ inline bool hasHooks(const zend_class_entry&) { return false; }
 inline std::span<zend_function*> hooksOf(const zend_property_info&) { return {}; }
 inline bool isVirtual(const zend_property_info&) { return false; }
 inline const zend_property_info* propertyOfHook(const zend_op_array&) { return nullptr; }
+inline constexpr int64_t kCachedGetHookBit = 0;
 inline const zend_property_info* cachedHookedProperty(void* const*) { return nullptr; }
 #endif
 

@@ -393,6 +393,15 @@ bool hasDynamicScope(const zend_op_array& code) {
   });
 }
 
+zend_string* globalNamedBy(const zend_op& op) {
+  const zval* name = op1(op).literal;
+  const bool isGlobal = (op.extended_value & (ZEND_FETCH_GLOBAL | ZEND_FETCH_GLOBAL_LOCK)) != 0;
+  // The engine answers for a missing global of this name with the frame's object.
+  return isGlobal && name != nullptr && Z_TYPE_P(name) == IS_STRING && view(Z_STR_P(name)) != "this"
+             ? Z_STR_P(name)
+             : nullptr;
+}
+
 bool includesCode(const zend_op_array& code) {
   return std::ranges::count(std::span{code.opcodes, code.last}, ZEND_INCLUDE_OR_EVAL,
                             &zend_op::opcode) != 0;

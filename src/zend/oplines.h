@@ -105,6 +105,9 @@ uint32_t bodyStartOf(const zend_op_array& code);
 // table. Where it does not, the interpreter finishes a frame that has got one.
 bool hasDynamicScope(const zend_op_array& code);
 bool includesCode(const zend_op_array& code);
+// For an opline that fetches or tests a variable by name. Null unless that is a constant global
+// one.
+zend_string* globalNamedBy(const zend_op& op);
 uint32_t frameBytesOf(const zend_function& function, uint32_t argumentCount);
 std::string nameOf(const zend_op_array& code);
 

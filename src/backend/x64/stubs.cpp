@@ -1,6 +1,7 @@
 #include <cstddef>
 
 #include "backend/codegen.h"
+#include "backend/refcount_layout.h"
 #include "backend/sync_record.h"
 #include "backend/x64/emitter.h"
 
@@ -24,7 +25,7 @@ class StubWriter : public Xbyak::CodeGenerator {
     stubs.exit = writeExit();
     for (const bool keepsDoubles : {false, true}) {
       const RegisterSet doubles = keepsDoubles ? kDoubleRegisters : 0;
-      stubs.release[keepsDoubles] = writeReturning(asInteger(handlers_.release), doubles);
+      stubs.release[keepsDoubles] = writeRelease(doubles);
       stubs.freeString[keepsDoubles] = writeFreeString(doubles);
       stubs.slowCall[keepsDoubles] = writeReturning(asInteger(handlers_.slowCall), doubles);
       stubs.resolve[keepsDoubles] = writeReturning(asInteger(handlers_.resolve), doubles);
@@ -116,13 +117,37 @@ class StubWriter : public Xbyak::CodeGenerator {
     return start;
   }
 
-  const void* writeReturning(int64_t handler, RegisterSet doubles) {
-    const void* start = startRoutine();
+  void callAndReturn(int64_t handler, RegisterSet doubles) {
     callHandler(handler, doubles);
     test(rax, rax);
     jnz(leaveAfterCall_);
     restore((kCallerSaved & kWordRegisters) | setOf(kRbx) | setOf(kResultWord) | doubles);
     ret(sizeof(SavedRegisters::record));
+  }
+
+  const void* writeReturning(int64_t handler, RegisterSet doubles) {
+    const void* start = startRoutine();
+    callAndReturn(handler, doubles);
+    return start;
+  }
+
+  // A reference that lives on comes here for its content, which is mostly a root already.
+  const void* writeRelease(RegisterSet doubles) {
+    const void* start = startRoutine();
+    const Xbyak::Reg64 counted = gpr64(kScratch);
+    Xbyak::Label slow;
+    test(counted, counted);
+    jz(slow);
+    cmp(dword[counted + refcount::kCountOffset], 0);
+    je(slow);
+    cmp(dword[counted + refcount::kTypeInfoOffset], refcount::kReferenceTypeInfo);
+    jne(slow);
+    mov(counted, qword[counted + refcount::kContentOffset]);
+    test(dword[counted + refcount::kTypeInfoOffset], refcount::kNeedsNoRootMask);
+    jz(slow);
+    ret(sizeof(SavedRegisters::record));
+    L(slow);
+    callAndReturn(asInteger(handlers_.release), doubles);
     return start;
   }
 

@@ -14,8 +14,7 @@ namespace {
 // The handlers of these leave the frame, or return to C.
 bool leavesFrame(uint8_t opcode) {
   return opcode == ZEND_RETURN || opcode == ZEND_RETURN_BY_REF || opcode == ZEND_YIELD ||
-         opcode == ZEND_YIELD_FROM || opcode == ZEND_GENERATOR_CREATE ||
-         opcode == ZEND_GENERATOR_RETURN || opcode == ZEND_FAST_RET;
+         opcode == ZEND_GENERATOR_CREATE || opcode == ZEND_FAST_RET;
 }
 
 // These checks must not be done again for the interpreter's call: that of a callable may warn, and
@@ -77,6 +76,14 @@ void exitToHandlersChoice(Env& env, Instr* next) {
 // Goes on, with the handler's next opline being `expected`, and returns the other case.
 Path splitAt(Env& env, Instr* next, const zend_op& expected, double probability) {
   return env.split(env.b.compare(Cond::Eq, next, env.b.pointer(&expected)), probability);
+}
+
+// Unless it fails, the handler suspends the generator, or ends it and frees its frame.
+void leaveGenerator(Env& env, Instr* next) {
+  Path goesOn = splitAt(env, next, *zend_get_halt_op(), ir::kAlmostAlways);
+  env.b.terminate(Op::Return, {env.b.constant(0), env.b.constant(runtime::kTagHalt)});
+  env.resume(std::move(goesOn));
+  exitToHandlersChoice(env, next);
 }
 
 // Each include has a site behind it. In a script that loads hundreds of files, regions that went
@@ -159,6 +166,8 @@ void interpret(Env& env) {
   }
   Instr* next = env.call(runnerOf(env), {env.frame().address, env.b.pointer(&op),
                                          env.b.pointer(handlerFunction(env))});
+  if (op.opcode == ZEND_YIELD_FROM || op.opcode == ZEND_GENERATOR_RETURN)
+    return leaveGenerator(env, next);
   // A few handlers go on although something has thrown, and only the interpreter knows how far.
   Instr* trouble = env.hasException();
   if (std::exchange(env.state.mayBeExposed, false)) {

@@ -74,14 +74,6 @@ void computeOnLongs(Env& env, uint8_t opcode, const Value& lhs, const Value& rhs
   }
 }
 
-// Leaves doubles that are out of range, which wrap or warn, to the interpreter.
-Instr* truncate(Env& env, const Value& number) {
-  if (number.type.is(types::Long)) return number.payload;
-  Instr* truncated = env.b.emit(Op::DoubleToInt, {number.payload});
-  env.require(env.b.compare(Cond::Ne, truncated, INT64_MIN), ExitReason::Miss, true);
-  return truncated;
-}
-
 bool uniteArrays(Env& env) {
   const Input lhs = readAs(env, zend::op1(*env.op), env.profile->op1, types::Array);
   const Input rhs = readAs(env, zend::op2(*env.op), env.profile->op2, types::Array);
@@ -189,32 +181,6 @@ bool translateBitwiseNot(Env& env) {
   const Input input = readAs(env, zend::op1(*env.op), env.profile->op1, types::Long);
   finishWith(env, makeLong(env, env.b.emit(Op::Xor, input.value.payload, -1)),
              {discard(env, input)});
-  return true;
-}
-
-bool translateCast(Env& env) {
-  const Operand operand = zend::op1(*env.op);
-  const Type expected = expectedOf(env, operand, env.profile->op1);
-  const uint32_t code = env.op->extended_value;
-  const Type target = code <= IS_OBJECT ? Type::ofCode(static_cast<int>(code)) : types::Bool;
-  if (target.is(types::Number) && expected.is(types::Number)) {
-    const Input input = read(env, operand, env.profile->op1);
-    forEachKind(
-        env, input.value, input.expected & types::Number, input.expected, [&](const Value& number) {
-          Instr* converted = target.is(types::Long) ? truncate(env, number) : toDouble(env, number);
-          finishWith(env, makeValue(env.b, target, converted), {discardScalar(env, input)});
-        });
-  } else if (target.is(types::Long) && expected.is(types::Bool)) {
-    const Input input = readAs(env, operand, env.profile->op1, types::Bool);
-    finishWith(env, makeLong(env, hasType(env.b, input.value, types::True)),
-               {discardScalar(env, input)});
-  } else if (target.is(types::String) && canBeString(expected)) {
-    env.setResult(takeAsString(env, readForString(env, operand, env.profile->op1)));
-  } else if (target.is(types::Array | types::Object) && expected.mayBe(target)) {
-    env.setResult(take(env, readAs(env, operand, env.profile->op1, target)));
-  } else {
-    return false;
-  }
   return true;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "runtime/array_builtins.h"
 #include "runtime/array_callbacks.h"
 #include "runtime/calls.h"
 #include "runtime/iterators.h"
@@ -138,6 +139,9 @@ Instr* handlerOf(Env& env, const Frame& callee) {
   if (builtin.common.scope == zend_ce_generator && callee.passed == 1 &&
       zend::view(builtin.common.function_name) == "send") {
     standIn = runtime::sendToGenerator;
+  } else if (builtin.common.scope == nullptr && callee.passed == 2 &&
+             zend::view(builtin.common.function_name) == "array_merge") {
+    if (env.job.options.intrinsics && !zend::isDisputed(&builtin)) standIn = runtime::mergeArrays;
   } else if (env.job.options.directCallbacks && !zend::isDisputed(&builtin)) {
     standIn = runtime::callbackStandInFor(builtin);
   }

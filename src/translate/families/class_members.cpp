@@ -28,6 +28,7 @@ void copyConstant(Env& env, Instr* address) {
     env.b.bind(done);
   }
   retain(env.b, value, Anchor::Held);
+  env.consume(zend::op1(*env.op));
   env.setResult(value);
 }
 
@@ -109,11 +110,11 @@ bool translateClassConstant(Env& env) {
   Builder& b = env.b;
   const zend_op& op = *env.op;
   const std::optional<zend::Class> scope = knownScope(env);
-  if (op.op2_type != IS_CONST || op.op1_type == IS_VAR) return false;
+  if (op.op2_type != IS_CONST) return false;
   zend_string* name = Z_STR_P(zend::op2(op).literal);
   const Operand owner = zend::op1(op);
-  if (!scope) {
-    Instr* ce = owner.isUnused() ? fetchClass(env, owner).value : nullptr;
+  if (!scope || owner.isSlot()) {
+    Instr* ce = owner.isConstant() ? nullptr : fetchClass(env, owner).value;
     if (ce == nullptr) return false;
     copyConstant(env, askForMember(env, helper::askClassConstant, ce, scope, name));
     return true;

@@ -10,7 +10,6 @@ namespace tusk::translate {
 bool translateBinary(Env& env);
 bool translatePower(Env& env);
 bool translateBitwiseNot(Env& env);
-bool translateCast(Env& env);
 
 // comparisons.cpp
 bool translateIdentity(Env& env);
@@ -84,6 +83,7 @@ bool translateStaticProperty(Env& env);
 // objects.cpp
 bool translateNew(Env& env);
 bool translateClone(Env& env);
+bool translateFetchClass(Env& env);
 bool translateInstanceOf(Env& env);
 bool translateFetchThis(Env& env);
 bool translateClassName(Env& env);
@@ -105,6 +105,13 @@ bool translateArgumentCount(Env& env);
 
 // placed_arguments.cpp
 bool translateUnpack(Env& env);
+
+// conversions.cpp
+bool translateCast(Env& env);
+bool translateGetType(Env& env);
+
+// globals.cpp
+bool translateReadGlobal(Env& env);
 
 // calls.cpp
 bool translateCall(Env& env);

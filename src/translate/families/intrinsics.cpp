@@ -6,6 +6,7 @@
 #include "runtime/string_builtins.h"
 #include "runtime/values.h"
 #include "translate/families/arrays.h"
+#include "translate/families/conversions.h"
 #include "translate/families/numbers.h"
 #include "translate/families/strings.h"
 #include "translate/state/lookups.h"
@@ -272,6 +273,24 @@ Value inArrayStrictly(Env& env, Arguments args) {
                                       {args[1].payload, wordOf(env.b, args[0]), args[0].tag})));
 }
 
+Value inArrayLoosely(Env& env, Arguments args) {
+  Instr* answer = env.call(helper::containsString, {args[1].payload, args[0].payload});
+  env.require(env.b.compare(Cond::Ne, answer, runtime::kUndecided));
+  return makeBool(env.b, env.b.isNotZero(answer));
+}
+
+Value current(Env& env, Arguments args) {
+  return makePair(env.b, env.call(helper::currentElement, {args[0].payload}), types::Plain);
+}
+
+template <const Helper& Choice>
+Value pickKey(Env& env, Arguments args) {
+  return makePair(env.b, env.call(Choice, {args[0].payload}),
+                  types::Long | types::String | types::Null);
+}
+
+Value getType(Env& env, Arguments args) { return nameOfType(env, args[0]); }
+
 Value objectId(Env& env, Arguments args) {
   return makeLong(env, env.b.load(args[0].payload, field::kObjectHandle));
 }
@@ -365,6 +384,12 @@ constexpr Intrinsic kIntrinsics[] = {
     {"method_exists", methodExists, 2, {types::Object, String}},
     {"array_key_exists", keyExists, 2, {Long | String, Array}},
     {"in_array", inArrayStrictly, 3, {Plain - Array, Array, types::True}},
+    {"in_array", inArrayLoosely, 2, {String, Array}},
+    {"current", current, 1, {Array}},
+    {"key", pickKey<helper::currentKey>, 1, {Array}},
+    {"array_key_first", pickKey<helper::firstKey>, 1, {Array}},
+    {"array_key_last", pickKey<helper::lastKey>, 1, {Array}},
+    {"gettype", getType, 1, {Plain - types::Resource}},
     {"spl_object_id", objectId, 1, {types::Object}},
 };
 // clang-format on

@@ -53,7 +53,45 @@ Instr* instantiate(Env& env, zend::Class ce, Instr* defaults) {
   return object;
 }
 
+// For `instanceof $name` and `instanceof static`.
+bool testAgainstClassValue(Env& env) {
+  Builder& b = env.b;
+  const Operand named = zend::op2(*env.op);
+  if (named.isUnused() && knownScope(env).value_or(nullptr) == nullptr) return false;
+  const Input input = read(env, zend::op1(*env.op), env.profile->op1);
+  if (named.isSlot()) env.state.load(b, env.slot(named));
+  Instr* base = named.isSlot() ? env.slot(named).value.payload : calledClass(env);
+  Builder::Label done;
+  ir::Block* noObject = b.branch(hasType(b, input.value, types::Object), 0.8);
+  Instr* ce = classOf(env, narrow(b, input.value, types::Object));
+  b.jump(done, {b.isNotZero(env.call(helper::isSubclass, {ce, base}))});
+  b.setBlock(noObject);
+  b.jump(done, {b.constant(0)});
+  Instr* result = b.bind(done);
+  env.consume(named);
+  finishTest(env, result, {discard(env, input)});
+  return true;
+}
+
 }  // namespace
+
+// The result is a bare pointer, whose tag nothing reads.
+bool translateFetchClass(Env& env) {
+  const Operand operand = zend::op2(*env.op);
+  if (!operand.isSlot() || (env.op->op1.num & ZEND_FETCH_CLASS_MASK) != ZEND_FETCH_CLASS_DEFAULT)
+    return false;
+  const Type expected = expectedOf(env, operand, env.profile->op2);
+  if (expected != types::String && !expected.is(types::Object)) return false;
+  const bool isName = expected == types::String;
+  const Input input =
+      readAs(env, operand, env.profile->op2, isName ? types::String : types::Object);
+  Instr* ce =
+      isName ? env.call(helper::findClassNamed, {input.value.payload}) : classOf(env, input.value);
+  // The engine runs the autoloaders.
+  if (isName) env.requireUsually(env.b.isNotZero(ce));
+  finishWith(env, makeValue(env.b, types::Long, ce), {discard(env, input)});
+  return true;
+}
 
 bool translateNew(Env& env) {
   Builder& b = env.b;
@@ -105,7 +143,9 @@ bool translateClone(Env& env) {
 bool translateInstanceOf(Env& env) {
   Builder& b = env.b;
   const Operand named = zend::op2(*env.op);
-  if (named.isSlot()) return false;
+  if (named.isSlot() ||
+      (named.isUnused() && (named.offset & ZEND_FETCH_CLASS_MASK) == ZEND_FETCH_CLASS_STATIC))
+    return testAgainstClassValue(env);
   zend::Class base = nullptr;
   if (named.isUnused()) {
     const std::optional<zend::Class> scope = knownScope(env);

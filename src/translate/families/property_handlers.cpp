@@ -2,6 +2,7 @@
 
 #include "translate/driver/control_flow.h"
 #include "translate/families/families.h"
+#include "translate/state/bindings.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
 #include "translate/state/operands.h"
@@ -45,6 +46,18 @@ bool meetsHooks(const Env& env) {
          });
 }
 
+// Until the opline's cache says so, the engine calls the hook from C, and makes the object a root.
+void requireCachedHook(Env& env, zend::Class ce) {
+  Builder& b = env.b;
+  Instr* cache = loadRunTimeCache(env);
+  env.requireUsually(b.isNotZero(cache));
+  const int64_t slot = env.op->extended_value & ~ZEND_FETCH_REF;
+  Instr* cachedClass = b.load(cache, field::kCacheSlot.plus(slot));
+  Instr* way = b.load(cache, field::kCacheSlot.plus(slot + int64_t{sizeof(void*)}));
+  env.requireUsually(b.compare(Cond::Eq, cachedClass, b.pointer(ce)));
+  env.requireUsually(b.compare(Cond::AnyBits, way, zend::kCachedGetHookBit));
+}
+
 // For the classes that the profile has seen. Returns true if no other can come.
 bool callGetHooks(Env& env, Input object) {
   const std::optional<zend::Class> scope = knownScope(env);
@@ -60,6 +73,7 @@ bool callGetHooks(Env& env, Input object) {
     if (hook == nullptr || profile::recordOf(*hook) == nullptr) continue;
     if (seen.only() != nullptr) {
       object.value = requireClass(env, object.value, ce);
+      requireCachedHook(env, ce);
       callGetHook(env, *hook, object, 1);
       return true;
     }
@@ -67,6 +81,7 @@ bool callGetHooks(Env& env, Input object) {
         env.split(env.b.compare(Cond::Eq, classOf(env, object.value), env.b.pointer(ce)), share);
     Input known = object;
     known.value.type = types::Object.withClass(ce, true);
+    if (env.b.reachable()) requireCachedHook(env, ce);
     if (env.b.reachable()) callGetHook(env, *hook, known, 1);
     goToNext(env);
     env.resume(std::move(other));

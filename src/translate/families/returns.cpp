@@ -102,7 +102,11 @@ void returnToCaller(Env& env, const Input& input, bool isUsed) {
     constexpr uint32_t kExtras =
         ZEND_CALL_HAS_SYMBOL_TABLE | ZEND_CALL_FREE_EXTRA_ARGS | ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
     Builder::Label done;
-    b.orJump(b.compare(Cond::AnyBits, loadCallInfo(env), kExtras), done, ir::kAlmostNever);
+    const bool isUsual = env.function().mostArguments > env.code().num_args;
+    b.orJump(b.compare(Cond::AnyBits, loadCallInfo(env), kExtras), done,
+             isUsual ? 0.5 : ir::kAlmostNever);
+    if (isUsual)
+      b.orJump(b.isZero(env.call(helper::releaseQuietExtras, {env.frame().address})), done, 0.1);
     env.slowCall(helper::releaseExtraArguments, env.frame().address);
     b.jump(done);
     b.bind(done);

@@ -27,20 +27,6 @@ bool hasOneCache(Env& env) {
   return true;
 }
 
-// Null if the function has not needed it yet in this request.
-Instr* loadRunTimeCache(Env& env) {
-  Builder& b = env.b;
-  Instr* cache = b.load(loadFunc(env), field::kFunctionCache);
-  if (isClosureOrScript(env.code())) return cache;
-  Builder::Label done;
-  ir::Block* direct = b.branch(b.compare(Cond::AnyBits, cache, 1), ir::kLikely);
-  b.jump(done,
-         {b.load(b.emit(Op::Add, {b.load(field::kMapPointerBase), cache}), field::kMappedPointer)});
-  b.setBlock(direct);
-  b.jump(done, {cache});
-  return b.bind(done);
-}
-
 Instr* loadSlot(Env& env) {
   Builder& b = env.b;
   Builder::Label done;
@@ -58,6 +44,19 @@ Instr* loadSlot(Env& env) {
 }
 
 }  // namespace
+
+Instr* loadRunTimeCache(Env& env) {
+  Builder& b = env.b;
+  Instr* cache = b.load(loadFunc(env), field::kFunctionCache);
+  if (isClosureOrScript(env.code())) return cache;
+  Builder::Label done;
+  ir::Block* direct = b.branch(b.compare(Cond::AnyBits, cache, 1), ir::kLikely);
+  b.jump(done,
+         {b.load(b.emit(Op::Add, {b.load(field::kMapPointerBase), cache}), field::kMappedPointer)});
+  b.setBlock(direct);
+  b.jump(done, {cache});
+  return b.bind(done);
+}
 
 Instr* loadBinding(Env& env) {
   if (!hasOneCache(env)) return loadSlot(env);

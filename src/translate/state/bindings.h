@@ -14,4 +14,7 @@ Instr* loadBinding(Env& env);
 // frameless built-in.
 void requireGlobalCallee(Env& env, const zend_string* qualifiedName, const zend_function* callee);
 
+// Null if the running function has not needed it yet in this request.
+Instr* loadRunTimeCache(Env& env);
+
 }  // namespace tusk::translate

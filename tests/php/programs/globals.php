@@ -15,3 +15,12 @@ probe([
     'by name' => function ($odd) { $a = 1; $b = 2; $name = $odd ? 'a' : 'other'; for ($i = 0; $i < 2; $i++) { $b += $a; $$name = 1.5; } return [$a, $b, isset($$name)]; },
     'extract' => function ($odd) { $a = 1; extract($odd ? ['a' => '7', 'b' => 2] : []); return [$a + 1, compact('a'), $b ?? 0]; },
 ], [false], [true]);
+
+function peek() { return [isset($GLOBALS['watched']), empty($GLOBALS['watched']), $GLOBALS['watched'] ?? 'none', $GLOBALS['this'] ?? 'no object', isset($_ENV)]; }
+function fetch() { return $GLOBALS['watched']; }
+for ($i = 0; $i < 300; $i++) {
+    $watched = $i < 250 ? $i : MIXED[$i % count(MIXED)];
+    if ($i % 7 === 0 && $i > 200) { unset($watched); }
+    if ($i === 280) { crowd(); $alias = &$watched; }
+    echo crc32(serialize([peek(), fetch(), $GLOBALS['i']])), ' ';
+}

@@ -13,3 +13,10 @@ probe([
     'narrowing' => fn($o) => $o instanceof Figure ? ($o instanceof Circle ? ($o instanceof Dot ? 3 : 2) : 1) : 0,
     'temporary' => fn($o) => [new Tracked() instanceof Shape, print('after ')], 'name' => fn($o) => [$o::class, get_class($o)],
 ], [new Circle()], [new Square()], [new Dot()], [&$referenced], [new Stranger()], [new class extends Square implements Round {}], [new ArrayObject()], [fn() => 1], ['Circle'], [null], [[]]);
+
+class Marked { const MARK = 1; public static $seen = 2; } class Remarked extends Marked { const MARK = [3]; } class Dying extends Marked { public function __destruct() { throw new Exception('died'); } }
+spl_autoload_register(function ($name) { echo "load $name "; if ($name === 'Late') { eval('class Late extends Marked {}'); } });
+$names = ['Remarked', 'marked', '\\Marked', fresh('Marked'), 'Late', 'Absent', 'self', 'static', '', 'Stranger', new Remarked(), null, 1];
+probe(['by name' => fn($c) => [new Remarked() instanceof $c, 1 instanceof $c, $c::MARK, $c::$seen, new $c()]], ['Marked'], ...singly($names));
+probe(['by object' => fn($c) => [new Marked() instanceof $c, $c::MARK, new $c()]], [new Marked()], ...singly($names));
+probe(['by temporary' => fn($c) => (new $c())::MARK], ['Marked'], ['Remarked'], ['Dying']);

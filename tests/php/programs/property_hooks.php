@@ -53,3 +53,8 @@ probe(['roots after a hook' => fn($object) => $object->roots()], [new Nested()])
 for ($outer = null, $i = 0; $i < 3000; $i++) { $inner = $outer; $outer = new Nested(); $outer->inner = $inner; $last = $i < 50 ? $outer->depth : 0; }
 echo $outer->depth, "\n";
 for ($inner = null; $outer !== null;) { $outer = $outer->inner; }
+
+// The engine makes $this a root when an opline's cache does not know the hook yet.
+class Gauged { public $level { get => 1; } public function roots() { gc_collect_cycles(); return $this->level + gc_status()['roots']; } }
+class Regauged extends Gauged { public $level { get => 10; } }
+probe(['cold cache' => fn($first, $second) => [$first->roots(), $second->roots()]], [new Gauged(), new Gauged()], [new Gauged(), new Regauged()]);

@@ -13,5 +13,5 @@ $offsets = [0, 1, 5, 6, -1, -5, -6, PHP_INT_MAX, PHP_INT_MIN, null];
 probe(['substr' => fn($from, $length) => substr('hello', $from, $length), 'to the end' => fn($from, $length) => substr(fresh('hello'), $from)], [1, 2], ...pairs($offsets));
 probe([
     'strpos' => fn($needle, $from) => strpos('hello', $needle, $from), 'found' => fn($needle, $from) => strpos('hello', $needle) !== false,
-    'tests' => fn($needle, $from) => [str_contains('hello', $needle), str_starts_with('hello', $needle), str_ends_with('hello', $needle), strcmp($needle, 'l')],
+    'tests' => fn($needle, $from) => [str_contains('hello', $needle), str_starts_with('hello', $needle), str_ends_with('hello', $needle), strcmp($needle, 'l') <=> 0],
 ], ['l', 0], ...pairs(['', 'h', 'lo', 'hello!', 'z', 1], [0, 4, 5, 6, -2, -6]));

@@ -45,7 +45,8 @@ $haystacks = both(['', 'a', ',', 'aa', 'aaa', 'a,b', ',a,,bc,', 'ab', str_repeat
 $needles = ['a', ',', 'aa', 'ab', "\0", ',a,,bc,,'];
 sweep([
     'explode' => function ($s, $by) { $parts = explode($by, $s); $parts[] = 'next'; return $parts; }, 'count' => fn($s, $of) => substr_count($s, $of),
-    'order' => fn($a, $b) => [strcmp($a, $b), strcasecmp($a, strtoupper($b)), strncmp($a, $b, 0), strncmp($a, $b, 2), strncmp($a, $b, PHP_INT_MAX)],
+    // The size of what memcmp() gives depends on addresses.
+    'order' => fn($a, $b) => [strcmp($a, $b) <=> 0, strcasecmp($a, strtoupper($b)), strncmp($a, $b, 0), strncmp($a, $b, 2) <=> 0, strncmp($a, $b, PHP_INT_MAX) <=> 0],
 ], $haystacks, $needles);
 sweep(['replace' => fn($s, $old, $new) => str_replace($old, $new, $s)], $haystacks, ['', ...$needles], both(['', 'x', 'xy', 'a longer replacement']));
 
@@ -65,6 +66,6 @@ probe(['html' => fn($s, $flags, $charset) => bin2hex(htmlspecialchars($s, $flags
 probe(['default charset' => function ($setting, $charset) { ini_set($setting, $charset); $page = htmlspecialchars("\xc3\xa4\x83<"); $other = htmlspecialchars("\xc3\xa4<"); ini_set($setting, 'UTF-8'); return bin2hex($page . $other); }],
     ['default_charset', 'UTF-8'], ['default_charset', 'SJIS'], ['default_charset', ''], ['internal_encoding', 'ISO-8859-1'], ['default_charset', 'none']);
 probe(['explode' => fn($s) => explode($s, 'a,b'), 'count' => fn($s) => substr_count('a,b', $s), 'strcspn' => fn($s) => [strcspn("a\0b", $s), strspn("\0", $s)]], [','], [''], [1], [null]);
-probe(['strncmp' => fn($count) => strncmp('ab', 'ac', $count)], [2], [-1], ['1']);
+probe(['strncmp' => fn($count) => strncmp('ab', 'ac', $count) <=> 0], [2], [-1], ['1']);
 probe(['long replacement' => fn($count) => crc32(str_replace('a', str_repeat('b', $count), 'banana'))], [2], [600_000]);
 probe(['method_exists' => fn($object) => method_exists($object, '__invoke')], [new Base], [fn() => 1], [Base::class], [1]);

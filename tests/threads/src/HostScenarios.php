@@ -96,20 +96,24 @@ final class HostScenarios implements Scenarios
         return $kilobytes + ($stage->setup->sanitizer !== null ? 1024 : 0);
     }
 
+    /** In kilobytes. Threads go on ending and beginning for a moment after the last response. */
+    private static function settledSize(Stage $stage): int
+    {
+        for ([$size, $repeats] = [0, 0]; $repeats < 10; usleep(50_000)) {
+            $status = file_get_contents("/proc/{$stage->server->processes()[0]}/status");
+            preg_match('/^VmSize:\s*(\d+)/m', $status, $match);
+            [$size, $repeats] = [(int) $match[1], (int) $match[1] === $size ? $repeats + 1 : 0];
+        }
+        return $size;
+    }
+
     private function shortLives(Stage $stage): void
     {
         $stage->start(new Host(threads: 4, scriptsPerThread: 1, stackKilobytes: self::stack($stage, 512)));
-        // The least of several, since a thread that is just ending or beginning has more or less than its share.
-        $size = fn(): int => min(array_map(function () use ($stage): int {
-            $stage->load(20);
-            $status = file_get_contents("/proc/{$stage->server->processes()[0]}/status");
-            preg_match('/^VmSize:\s*(\d+)/m', $status, $match);
-            return (int) $match[1];
-        }, range(1, 3)));
         $stage->load(100);
-        $before = $size();
+        $before = self::settledSize($stage);
         $stage->load(400);
-        $growth = $size() - $before;
+        $growth = self::settledSize($stage) - $before;
         // The sanitizer keeps a history for each thread.
         Failure::unless($stage->setup->sanitizer || $growth < self::MOST_GROWTH_KILOBYTES, "it grows by $growth KB");
         $stage->expectCompiled();
