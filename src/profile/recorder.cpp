@@ -128,10 +128,12 @@ void peekElement(const zend_op& op, const zval* container, const zval* key,
   notePosition(*array, Z_STR_P(key), element, profile);
 }
 
-void peekDynamicProperty(const zend_op& op, const zend_array* table, zend_string* name,
+void peekDynamicProperty(const zend_op& op, const zend_object& object, zend_string* name,
                          OplineProfile& profile) {
+  const zend_array* table = object.properties;
   const zval* element = table != nullptr ? zend_hash_find(table, name) : nullptr;
-  const bool adds = op.opcode == ZEND_ASSIGN_OBJ || op.opcode == ZEND_FETCH_OBJ_W;
+  const bool adds = object.ce == zend_standard_class_def &&
+                    (op.opcode == ZEND_ASSIGN_OBJ || op.opcode == ZEND_FETCH_OBJ_W);
   addElement(profile, element == nullptr && adds ? &EG(uninitialized_zval) : element);
   if (element != nullptr) notePosition(*table, name, element, profile);
   if (adds && (element == nullptr || GC_REFCOUNT(table) > 1))
@@ -146,8 +148,8 @@ void peekProperty(zend_execute_data& frame, const zend_op& op, const zval& objec
   if (property == nullptr || !zend::hasStandardHandlers(Z_OBJCE(object))) {
     profile.note(Saw::Undeclared);
     if (Z_OBJCE(object)->__set == nullptr) profile.note(Saw::NoAccessor);
-    if (Z_OBJCE(object) == zend_standard_class_def)
-      peekDynamicProperty(op, Z_OBJ(object)->properties, Z_STR_P(name), profile);
+    if (zend::isDynamicProperty(Z_OBJCE(object), Z_STR_P(name)))
+      peekDynamicProperty(op, *Z_OBJ(object), Z_STR_P(name), profile);
     return;
   }
   if (zend::hasHooks(*property)) profile.note(Saw::Undeclared);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "zend/heap.h"
+#include "zend/string_hash.h"
 
 namespace tusk::runtime {
 namespace {
@@ -109,7 +110,7 @@ const zval* findName(const zend_array* array, zend_string* name) {
 }
 
 const zval* findString(const zend_array* array, zend_string* string) {
-  return orMissing(search(array, string, zend_string_hash_val(string)));
+  return orMissing(search(array, string, zend::hashOf(string)));
 }
 
 const zval* findKey(const zend_array* array, zend_string* key) {
@@ -130,7 +131,7 @@ zval* lookUpIndex(zend_array* array, zend_ulong index) {
 zval* lookUpKey(zend_array* array, zend_string* key) {
   zend_ulong index = 0;
   if (ZEND_HANDLE_NUMERIC(key, index)) return lookUpIndex(array, index);
-  zend_string_hash_val(key);
+  zend::hashOf(key);
   return lookUpName(array, key);
 }
 

@@ -74,6 +74,12 @@ const zend_property_info* findProperty(Class ce, zend_string* name, Class scope)
   return property != nullptr && !hasHooks(*property) ? property : nullptr;
 }
 
+bool isDynamicProperty(Class ce, zend_string* name) {
+  // The engine refuses a name that begins with a NUL.
+  return hasStandardHandlers(ce) && ZSTR_VAL(name)[0] != '\0' &&
+         find<zend_property_info>(ce->properties_info, name) == nullptr;
+}
+
 const zend_property_info* findStaticProperty(Class ce, zend_string* name, Class scope) {
   const auto* property = find<zend_property_info>(ce->properties_info, name);
   const bool usable = property != nullptr && (property->flags & ZEND_ACC_STATIC) != 0 &&

@@ -33,6 +33,8 @@ bool surelySatisfies(Class ce, const zend_type& type, Class scope);
 const zend_property_info* findProperty(Class ce, zend_string* name, Class scope);
 // The same, with hooks or without.
 const zend_property_info* findAnyProperty(Class ce, zend_string* name, Class scope);
+// Whether an instance keeps such a property in its table, if it has one at all.
+bool isDynamicProperty(Class ce, zend_string* name);
 const zend_property_info* findStaticProperty(Class ce, zend_string* name, Class scope);
 // Whether `scope` may write to a property that it may read, leaving `readonly` aside.
 bool mayWrite(const zend_property_info& property, Class scope);

@@ -10,7 +10,7 @@
 namespace tusk::translate {
 namespace {
 
-// A declared property of one object, or any of a stdClass.
+// A property of one object.
 struct Property {
   Input object;
   const zend_property_info* info = nullptr;  // Null if only the class cache knows it.
@@ -18,7 +18,7 @@ struct Property {
   Instr* base = nullptr;
   ZvalField zval = field::kAnywhere;
   std::optional<zend::Class> scope;
-  bool isDynamic = false;
+  bool mayBeMissing = false;  // Then no magic method stands in for it.
 
   bool isTyped() const { return info != nullptr && ZEND_TYPE_IS_SET(info->type); }
 };
@@ -86,12 +86,12 @@ const zend_property_info* findDeclared(Env& env, Value& object, zend_string* nam
                                                         : nullptr;
 }
 
-Instr* findInTable(Env& env, Instr* object, zend_string* name, Access access) {
+Instr* findInTable(Env& env, Instr* object, zend_string* name, Access access, bool mayAdd) {
   Builder& b = env.b;
   const bool isAssignment = env.op->opcode == ZEND_ASSIGN_OBJ;
   const bool mayBeMissing =
       env.profile->position == profile::OplineProfile::kVariedPosition || env.isTracelet();
-  if (mayBeMissing && (isAssignment || env.op->opcode == ZEND_FETCH_OBJ_W)) {
+  if (mayAdd && mayBeMissing && (isAssignment || env.op->opcode == ZEND_FETCH_OBJ_W)) {
     // The handler of a warning about the value must not find the property added.
     if (isAssignment) read(env, zend::opData(*env.op), env.profile->data);
     return env.call(helper::lookUpProperty, {object, b.pointer(name)});
@@ -103,15 +103,20 @@ Instr* findInTable(Env& env, Instr* object, zend_string* name, Access access) {
   return findName(env, table, name);
 }
 
-std::optional<Property> findDynamicProperty(Env& env, Access access, zend_string* name) {
-  // The engine refuses a name that begins with a NUL.
-  if (ZSTR_VAL(name)[0] == '\0' || ZSTR_H(name) == 0) return std::nullopt;
+// Unless the object is a stdClass, a missing one is left to the engine.
+std::optional<Property> findDynamicProperty(Env& env, Access access, zend::Class ce,
+                                            zend_string* name) {
+  const bool isPlain = ce == zend_standard_class_def;
+  const Seen seen = env.profile->element;
+  const bool wasThere = !seen.isEmpty() && !seen.content().mayBe(types::Undef);
+  if (ZSTR_H(name) == 0 || (!isPlain && (!wasThere || env.profile->misses > 0)))
+    return std::nullopt;
   Property property{
-      .object = readObject(env), .zval = field::kElement, .scope = {}, .isDynamic = true};
+      .object = readObject(env), .zval = field::kElement, .scope = {}, .mayBeMissing = isPlain};
   Value& object = property.object.value;
-  object = requireClass(env, object, zend_standard_class_def);
+  object = requireClass(env, object, ce);
   property.accepts = env.b.constant(MAY_BE_ANY | MAY_BE_UNDEF);
-  property.base = findInTable(env, object.payload, name, access);
+  property.base = findInTable(env, object.payload, name, access, isPlain);
   return property;
 }
 
@@ -151,8 +156,9 @@ std::optional<Property> findProperty(Env& env, Access access) {
     return std::nullopt;
   }
   if (env.profile->saw(profile::Saw::Undeclared)) {
-    return onlyClassSeen(env) == zend_standard_class_def
-               ? findDynamicProperty(env, access, Z_STR_P(name))
+    zend::Class seen = onlyClassSeen(env);
+    return seen != nullptr && zend::isDynamicProperty(seen, Z_STR_P(name))
+               ? findDynamicProperty(env, access, seen, Z_STR_P(name))
                : findBackingSlot(env, access, Z_STR_P(name));
   }
   Property property;
@@ -186,7 +192,7 @@ Input readProperty(Env& env, const Property& property) {
   const bool isQuiet =
       env.op->opcode == ZEND_FETCH_OBJ_IS || env.op->opcode == ZEND_ISSET_ISEMPTY_PROP_OBJ;
   return readMemory(env, property.base, property.zval, env.profile->element,
-                    property.isDynamic && isQuiet ? Undefined::Allowed : Undefined::Warns);
+                    property.mayBeMissing && isQuiet ? Undefined::Allowed : Undefined::Warns);
 }
 
 bool isReadonly(const Property& property) {

@@ -29,3 +29,24 @@ probe([
     'itself' => function ($kind) { $object = record($kind); $object->a = (array) $object; $object->b = $object->a; return $object; },
     'undefined' => function ($kind) { $object = record($kind); if ($kind === 'plain') { $value = 1; } set_error_handler(fn() => print(json_encode($object))); $object->b = $value; restore_error_handler(); return $object; },
 ], ['plain'], ...singly(['bare', 'literal', 'later', 'decoded', 'subclass', 'null', 'empty', 'object', 'shared', 'unset', 'reference', 'typed']));
+
+// Undeclared properties of other classes than stdClass.
+#[AllowDynamicProperties] class Spacious { public $declared = 1; }
+#[AllowDynamicProperties] class Answering { public function __get($name) { return "get $name"; } public function __set($name, $value) { echo "set $name "; } public function __isset($name) { return true; } }
+function furnished(string $class, string $state) {
+    $object = unserialize(sprintf('O:%d:"%s":1:{s:4:"room";i:5;}', strlen($class), $class));
+    static $copy, $alias;
+    match ($state) {
+        'usual' => null, 'shared' => $copy = (array) $object, 'reference' => $alias = &$object->room, 'null' => $object->room = null,
+        'new' => $object = new $class(),
+        'lazy' => PHP_VERSION_ID >= 80400 && (new ReflectionClass($class))->resetAsLazyGhost($object, function ($ghost) { echo 'wakes '; $ghost->room = 7; }),
+    };
+    return $object;
+}
+foreach (['Spacious', 'Answering'] as $class) {
+    probe(eval('return [ // ' . $class . '
+        "undeclared read" => fn($c, $state) => [furnished($c, $state)->room, isset(furnished($c, $state)->room), furnished($c, $state)->room ?? "none"],
+        "undeclared write" => function ($c, $state) { $o = furnished($c, $state); $o->room = 6; return $o; },
+        "undeclared update" => function ($c, $state) { $o = furnished($c, $state); $o->room .= "!"; $alias = &$o->room; return $o; },
+    ];'), [$class, 'usual'], ...singly(['shared', 'reference', 'null', 'new', 'lazy'], $class));
+}

@@ -19,3 +19,12 @@ probe([
     'tally' => function ($key) { $a = []; for ($i = 0; $i < 20; $i++) { $a[$key . $i % 11] = ($a[$key . $i % 11] ?? 0) + 1; } return json_encode($a); },
     'exists' => fn($key) => array_key_exists($key, ['a' => null, 10 => 0, '' => 1]),
 ], ['a'], ...singly([...STRINGS, fresh('Ez'), 'FY', '-5', 10, -5, null, 1.0, false, []]));
+
+// Keys of each length whose hash is not known yet, in a table that the engine has filled.
+$keys = [];
+foreach (['k', "\x7f", "\0", 'é', 'Name\\'] as $piece) { for ($length = 0; $length < 40; $length++) { $keys[] = substr(str_repeat("$piece-", 40), 0, $length); } }
+$table = array_flip($keys);
+probe(['unhashed keys' => function ($table) use ($keys) {
+    foreach ($keys as $key) { $found[fresh($key)] = $table[fresh($key)] ?? 'lost'; }
+    return [implode(' ', $found), count(array_intersect_key($table, $found))];
+}], [$table]);
