@@ -49,6 +49,8 @@ void visitFrame(zend_execute_data& frame) {
   if (frame.opline < code.opcodes || frame.opline >= code.opcodes + code.last) return;
   for (int local = 0; local < code.last_var; ++local) {
     const zval& value = *ZEND_CALL_VAR_NUM(&frame, local);
+    // A parameter holds its default's expression while that is evaluated.
+    if (Z_TYPE(value) == IS_CONSTANT_AST && frame.opline->opcode == ZEND_RECV_INIT) continue;
     verifyValue(Z_LVAL(value), Z_TYPE_INFO(value), UINT32_MAX, nullptr, code.filename,
                 frame.opline);
   }
