@@ -166,6 +166,16 @@ uintptr_t askStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class 
                           staticValueOf(const_cast<zend_class_entry*>(ce), *property));
 }
 
+uintptr_t askBoundStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                                 zend_string* name) {
+  const zend_property_info* property = zend::findStaticProperty(ce, name, scope);
+  if (property == nullptr || !hasEvaluatedConstants(ce)) return 0;
+  const zval* value = staticValueOf(const_cast<zend_class_entry*>(ce), *property);
+  return !ZEND_TYPE_IS_SET(property->type) || Z_ISREF_P(value)
+             ? answerForRequest(*entry, ce, scope, value)
+             : 0;
+}
+
 uintptr_t askClassConstant(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                            zend_string* name) {
   const zend_class_constant* constant = findQuietConstant(const_cast<zend_class_entry*>(ce), name);

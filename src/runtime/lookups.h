@@ -43,6 +43,9 @@ uintptr_t askWritableProperty(ClassCacheEntry* entry, zend::Class ce, zend::Clas
 // The answer is the address of the value, which holds for this request.
 uintptr_t askStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                             zend_string* name);
+// The same, but no answer for a typed one that is not a reference yet.
+uintptr_t askBoundStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
+                                 zend_string* name);
 uintptr_t askClassConstant(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                            zend_string* name);
 uintptr_t askInstanceOf(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,

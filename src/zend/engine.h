@@ -61,6 +61,9 @@ inline constexpr bool kSkipsEscapingNothing = TUSK_PHP_85;
 // array_map() and its like have a count of their own of each argument while their callback runs.
 inline constexpr bool kHoldsCallbackArguments = !TUSK_PHP_85;
 inline constexpr bool kFilterStopsAtException = TUSK_PHP_85;
+// A typed static property becomes a reference when it is an argument of a callee that was not known
+// while compiling, even if that takes it by value.
+inline constexpr bool kBindsStaticArguments = !TUSK_PHP_85;
 // ord() of anything but one byte, and chr() of anything but a byte's value, are deprecated.
 inline constexpr bool kDeprecatesOddCharacters = TUSK_PHP_85;
 

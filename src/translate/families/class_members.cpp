@@ -156,11 +156,13 @@ bool translateStaticProperty(Env& env) {
   const std::optional<zend::Class> scope = knownScope(env);
   if (name == nullptr || Z_TYPE_P(name) != IS_STRING) return false;
   if (op.opcode == ZEND_FETCH_STATIC_PROP_FUNC_ARG && fetchesByReference(env)) return false;
+  const bool binds = zend::kBindsStaticArguments && op.opcode == ZEND_FETCH_STATIC_PROP_FUNC_ARG &&
+                     (op.extended_value & ZEND_FETCH_REF) != 0;
   const ClassOperand owner = fetchClass(env, zend::op2(op));
   zend::Class ce = scope ? owner.known : nullptr;
   if (ce == nullptr && owner.value != nullptr && onlyReads(op.opcode)) {
-    readStatic(env,
-               askForMember(env, helper::askStaticProperty, owner.value, scope, Z_STR_P(name)));
+    const Helper& asker = binds ? helper::askBoundStaticProperty : helper::askStaticProperty;
+    readStatic(env, askForMember(env, asker, owner.value, scope, Z_STR_P(name)));
     return true;
   }
   const zend_property_info* info =
@@ -180,6 +182,10 @@ bool translateStaticProperty(Env& env) {
                        types::Stored - types::Undef, seen.outer());
   };
   if (onlyReads(op.opcode)) {
+    if (binds && ZEND_TYPE_IS_SET(info->type)) {
+      const Value held = loadTag(b, address, field::kStaticProperty, types::Stored);
+      env.requireUsually(hasType(b, held, types::Reference));
+    }
     readStatic(env, address);
     return true;
   }

@@ -19,3 +19,16 @@ probe([
     'singleton' => function ($c) { if ($c !== 'Base') { Base::reset(); } return [$c::instance()::class, Base::instance() === Base::instance()]; },
     'rebound' => function ($c) { $x = 1; if ($c !== 'Base') { Base::$shared = &$x; } Base::$shared = 5; $x++; return Base::$shared; },
 ], ['Base'], ['Derived'], ['Other'], ['Missing'], [new Derived()]);
+
+// Before 8.5, passing a typed one makes it a reference, so that the next value is assigned through that.
+class Passed { public static array $list = []; public static function pass($callee) { return $callee(static::$list); } }
+function passes($callee, $class) { return [$callee(Passed::$list), $class::pass($callee)]; }
+for ($i = 0; $i < 60; $i++) { eval("class Passed$i extends Passed { public static array \$list = []; }"); }
+for ($i = 0; $i < 60; $i++) {
+    $fresh = "Passed$i";
+    $held = [[$i]];
+    passes(fn($list) => count($list), $fresh);
+    gc_collect_cycles();
+    $fresh::$list = $held;
+    echo gc_status()['roots'], ' ';
+}
