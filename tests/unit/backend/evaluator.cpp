@@ -46,11 +46,15 @@ uint64_t load(uint64_t address, ir::Width width) {
   return width == ir::Width::Signed32 ? static_cast<int32_t>(value) : value;
 }
 
-bool needsRoot(const Counted& counted, ir::RootCheck check, uint64_t tag, bool tagIsConstant) {
-  if (check == ir::RootCheck::None) return false;
-  if ((counted.typeInfo & 0xfffffc10) == 0) return true;
-  if (check == ir::RootCheck::Direct || (tagIsConstant && (tag & 0xff) != 10)) return false;
-  return counted.typeInfo == 0x1a && (counted.contentTag & 0x200) != 0;
+// The value that is offered to the collector, if any.
+const Counted* rootFor(const Counted& counted, ir::RootCheck check, uint64_t tag,
+                       bool tagIsConstant) {
+  if (check == ir::RootCheck::None) return nullptr;
+  if ((counted.typeInfo & 0xfffffc10) == 0) return &counted;
+  if (check == ir::RootCheck::Direct || (tagIsConstant && (tag & 0xff) != 10) ||
+      counted.typeInfo != 0x1a || (counted.contentTag & 0x200) == 0)
+    return nullptr;
+  return rootFor(*counted.content, ir::RootCheck::Direct, 0, false);
 }
 
 class Evaluator {
@@ -111,9 +115,11 @@ class Evaluator {
     const bool freed = !instr.is(Op::CheckRoot) && --counted.count == 0;
     if (instr.is(Op::ReleaseString)) {
       if (freed) freeString(&counted);
-    } else if (freed || needsRoot(counted, static_cast<ir::RootCheck>(instr.imm), tag,
-                                  instr.args[1]->isConst())) {
+    } else if (freed) {
       stop(Stop::Release, instr, {payload});
+    } else if (const Counted* root = rootFor(counted, static_cast<ir::RootCheck>(instr.imm), tag,
+                                             instr.args[1]->isConst())) {
+      stop(Stop::Release, instr, {reinterpret_cast<uint64_t>(root)});
     }
     return 0;
   }

@@ -140,6 +140,7 @@ TEST(CheckedArithmetic, ExitSeesTheOperandThatWasOverwritten) {
 
 TEST(Refcounts, ReachTheRuntimeExactlyWhenTheyMust) {
   Counted& counted = world().frame().counted[0];
+  Counted& content = world().frame().counted[1];
   for (Op op : {Op::Retain, Op::ReleaseString, Op::Release, Op::CheckRoot}) {
     for (int form = 0; form < 9; ++form) {
       Builder b;
@@ -148,12 +149,14 @@ TEST(Refcounts, ReachTheRuntimeExactlyWhenTheyMust) {
       b.emit(op, {b.address(&counted), tags[form % 3]}, syncs ? b.state() : nullptr, form / 3);
       b.ret(b.constant(0));
       const MachineCode code = install(b.unit);
-      for (uint32_t bits = 0; bits < 32; ++bits) {
+      for (uint32_t bits = 0; bits < 64; ++bits) {
         const auto prepare = [&] {
           constexpr uint32_t kTypeInfos[] = {0x07, 0x17, 0x1a, 0x407};
           world().log.clear();
           world().frame().words[0] = bits & 1 ? 0x10a : 4;
-          counted = {1 + (bits >> 1 & 1), kTypeInfos[bits >> 2 & 3], 0, bits & 16 ? 0x307u : 4u, 0};
+          counted = {1 + (bits >> 1 & 1), kTypeInfos[bits >> 2 & 3], &content,
+                     bits & 16 ? 0x307u : 4u, 0};
+          content = {1, bits & 32 ? 0x07u : 0x407u, nullptr, 0, 0};
         };
         EXPECT_EQ(findDifference(b.unit, code, prepare), "");
       }

@@ -97,7 +97,8 @@ void World::reset(uint64_t seed) {
     }
     for (Counted& counted : region->counted) {
       counted = {static_cast<uint32_t>(1 + random() % 3),
-                 kTypeInfos[random() % std::size(kTypeInfos)], 0, random() % 4 << 8, 0};
+                 kTypeInfos[random() % std::size(kTypeInfos)],
+                 &region->counted[random() % kCountedValues], random() % 4 << 8, 0};
     }
     for (uint64_t& cell : region->cells) cell = random() % 2 * 1234;
     region->self = region;

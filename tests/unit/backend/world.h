@@ -19,7 +19,7 @@ inline constexpr size_t kResolveCells = 4;
 struct Counted {
   uint32_t count;
   uint32_t typeInfo;
-  uint64_t contentPayload;
+  const Counted* content;
   uint64_t contentTag;
   uint64_t padding;
 };
