@@ -179,16 +179,21 @@ int compareBuckets(Bucket* left, Bucket* right) {
   return ZEND_THREEWAY_COMPARE(Z_EXTRA(left->val), Z_EXTRA(right->val));
 }
 
-// Patch releases differ in whether the sorted array becomes a root, so the first sort is watched.
+// Patch releases differ in whether the sorted array becomes a root, and in whether one without
+// other owners is sorted in place. So the first sorts are watched.
 void learnFromEnginesSort(zend_execute_data* call, zval* result, const zval& variable) {
+  const zend_array* source = Z_ARR(variable);
+  const bool wasSole = GC_REFCOUNT(source) == 1;
   zend_gc_status before;
   zend_gc_status after;
   zend_gc_get_status(&before);
   callBuiltin(call, result);
   zend_gc_get_status(&after);
   if (EG(exception) == nullptr && !gc_protected() && before.runs == after.runs &&
-      Z_TYPE(variable) == IS_ARRAY && Z_REFCOUNT(variable) == 1)
+      Z_TYPE(variable) == IS_ARRAY && Z_REFCOUNT(variable) == 1 && Z_ARR(variable) != source) {
     thisThread->sortsMakeRoots = GC_INFO(Z_ARR(variable)) != 0;
+    thisThread->sortsAlwaysCopy |= wasSole;
+  }
 }
 
 // Each sort lets an outer one warn once more of a boolean answer, by a flag that only it can reach.
@@ -212,7 +217,8 @@ void ZEND_FASTCALL sortArray(zend_execute_data* call, zval* result) {
       source->nNumOfElements < kFewestElements ||
       !zend::neverReturnsBool(callee.function_handler->op_array))
     return callBuiltin(call, result);
-  if (!thisThread->sortsMakeRoots) return learnFromEnginesSort(call, result, *variable);
+  if (!thisThread->sortsMakeRoots || (GC_REFCOUNT(source) == 1 && !thisThread->sortsAlwaysCopy))
+    return learnFromEnginesSort(call, result, *variable);
   sortNothing(call, result);
   zend_array* sorted = zend_array_dup(source);
   thisThread->comparator = &callee;

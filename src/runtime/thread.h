@@ -40,6 +40,7 @@ struct Thread {
 
   const zend_fcall_info_cache* comparator = nullptr;  // Of the sort that is about to compare.
   std::optional<bool> sortsMakeRoots;
+  bool sortsAlwaysCopy = false;
 
   std::minstd_rand exitDice;
   std::minstd_rand slowPathDice;
