@@ -135,7 +135,7 @@ enum class Saw : uint8_t {
   // For `clone`, an object that takes more than a copy.
   Undeclared = 4,
   OwnMethodLookup = 8,  // An object with a get_method handler of its own.
-  // The rest are not saved.
+  // The next two are not saved.
   Blame = 16,        // Its failures have led to a new version.
   Destructor = 32,   // It has let go of an object that has one, or whose class is built in.
   FixedArray = 64,   // An element of an SplFixedArray. That of any other object is Undeclared.

@@ -31,12 +31,6 @@ void letGoOf(zend_object* object) {
   if (GC_DELREF(object) == 0) zend_objects_store_del(object);
 }
 
-bool takeTruth(zval& answer) {
-  const bool isTrue = i_zend_is_true(&answer);
-  i_zval_ptr_dtor(&answer);
-  return isTrue;
-}
-
 // The guard of a property that the object lacks, if that has none of these bits.
 uint32_t* openGuard(zend_object* object, zend_string* name, void* const* cache, uint32_t bits) {
   if (cache[0] != object->ce ||

@@ -1,6 +1,7 @@
 #include "runtime/array_builtins.h"
 
 #include "runtime/arrays.h"
+#include "runtime/new_strings.h"
 #include "runtime/values.h"
 
 namespace tusk::runtime {
@@ -20,9 +21,7 @@ backend::WordPair keyAt(const zend_array* array, uint32_t position) {
   if (HT_IS_PACKED(array)) return {position, IS_LONG};
   const Bucket& bucket = array->arData[position];
   if (bucket.key == nullptr) return {bucket.h, IS_LONG};
-  zval key;
-  ZVAL_STR_COPY(&key, bucket.key);
-  return {reinterpret_cast<uint64_t>(bucket.key), Z_TYPE_INFO(key)};
+  return ownedString(zend_string_copy(bucket.key));
 }
 
 bool isFilledHash(const zval& value) {

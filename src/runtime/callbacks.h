@@ -16,4 +16,11 @@ bool callBack(const zend_fcall_info_cache& callee, std::span<zval> arguments, zv
 void callMethod(zend_function* method, zend_object* object, zval* result,
                 std::span<zval> arguments = {});
 
+// Releases such a result.
+inline bool takeTruth(zval& answer) {
+  const bool isTrue = i_zend_is_true(&answer);
+  i_zval_ptr_dtor(&answer);
+  return isTrue;
+}
+
 }  // namespace tusk::runtime

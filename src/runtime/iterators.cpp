@@ -86,9 +86,7 @@ bool walksUserIterator(const zend_object_iterator_funcs& functions) {
   i_zval_ptr_dtor(&answer);
   if (EG(exception) != nullptr) return nullptr;
   callMethod(methods.zf_valid, object, &answer);
-  const bool isValid = i_zend_is_true(&answer);
-  i_zval_ptr_dtor(&answer);
-  if (!isValid) return nullptr;
+  if (!takeTruth(answer)) return nullptr;
   if (Z_ISUNDEF(iterator.value)) callMethod(methods.zf_current, object, &iterator.value);
   if (key != nullptr && EG(exception) == nullptr) {
     callMethod(methods.zf_key, object, key);

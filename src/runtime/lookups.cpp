@@ -65,6 +65,15 @@ uintptr_t answerForRequest(ClassCacheEntry& entry, zend::Class ce, zend::Class s
   return reinterpret_cast<uintptr_t>(value);
 }
 
+uintptr_t answerStaticProperty(ClassCacheEntry& entry, zend::Class ce, zend::Class scope,
+                               zend_string* name, bool mustBeBound) {
+  const zend_property_info* property = zend::findStaticProperty(ce, name, scope);
+  if (property == nullptr || !hasEvaluatedConstants(ce)) return 0;
+  const zval* value = staticValueOf(const_cast<zend_class_entry*>(ce), *property);
+  if (mustBeBound && ZEND_TYPE_IS_SET(property->type) && !Z_ISREF_P(value)) return 0;
+  return answerForRequest(entry, ce, scope, value);
+}
+
 // Lets the engine's handler do what a first use needs, and drops the result.
 bool runForEffect(LazySync& sync, const zend_op* op, const void* handler) {
   sync.makeVisible();
@@ -160,20 +169,12 @@ const void* findStaticProperty(LazySync& sync, zend_class_entry* ce,
 
 uintptr_t askStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                             zend_string* name) {
-  const zend_property_info* property = zend::findStaticProperty(ce, name, scope);
-  if (property == nullptr || !hasEvaluatedConstants(ce)) return 0;
-  return answerForRequest(*entry, ce, scope,
-                          staticValueOf(const_cast<zend_class_entry*>(ce), *property));
+  return answerStaticProperty(*entry, ce, scope, name, false);
 }
 
 uintptr_t askBoundStaticProperty(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,
                                  zend_string* name) {
-  const zend_property_info* property = zend::findStaticProperty(ce, name, scope);
-  if (property == nullptr || !hasEvaluatedConstants(ce)) return 0;
-  const zval* value = staticValueOf(const_cast<zend_class_entry*>(ce), *property);
-  return !ZEND_TYPE_IS_SET(property->type) || Z_ISREF_P(value)
-             ? answerForRequest(*entry, ce, scope, value)
-             : 0;
+  return answerStaticProperty(*entry, ce, scope, name, true);
 }
 
 uintptr_t askClassConstant(ClassCacheEntry* entry, zend::Class ce, zend::Class scope,

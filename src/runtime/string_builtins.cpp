@@ -146,8 +146,7 @@ zend_string* toLowercase(zend_string* string) { return zend_string_tolower(strin
 
 zend_long findSubstring(zend_string* haystack, zend_string* needle, zend_long offset) {
   const char* start = ZSTR_VAL(haystack);
-  const char* found =
-      zend_memnstr(start + offset, ZSTR_VAL(needle), ZSTR_LEN(needle), start + ZSTR_LEN(haystack));
+  const char* found = nextMatch(start + offset, endOf(haystack), needle);
   return found != nullptr ? found - start : -1;
 }
 

@@ -66,7 +66,6 @@ zval* lookUpProperty(zend_object* object, zend_string* name) {
   } else if (GC_REFCOUNT(object->properties) > 1) {
     object->properties = separateArray(object->properties);
   }
-  zend_string_hash_val(name);
   return lookUpName(object->properties, name);
 }
 

@@ -14,6 +14,7 @@ zend_object* newObject(zend_class_entry* ce, const zval* defaults);
 // Leaves the properties to the caller.
 zend_object* allocateObject(zend_class_entry* ce, size_t bytes);
 // For a stdClass. It adds a missing property, as null, to a table that nothing else holds.
+// The name's hash must be known.
 zval* lookUpProperty(zend_object* object, zend_string* name);
 // Null, having done nothing, if that takes more than a copy.
 zend_object* cloneObject(zend_object* original);

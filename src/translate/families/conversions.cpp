@@ -1,5 +1,6 @@
 #include "translate/families/conversions.h"
 
+#include "runtime/values.h"
 #include "translate/families/arrays.h"
 #include "translate/families/families.h"
 #include "translate/families/numbers.h"
@@ -48,9 +49,7 @@ Value toArray(Env& env, const Value& value) {
 
 Value nameOfType(Env& env, const Value& value) {
   if (!value.type.isSingle()) return stringAt(env, env.call(helper::nameOfTag, {value.tag}));
-  zval sample;
-  Z_TYPE_INFO(sample) = value.type.lowestCode();
-  return makeString(env.b, zend_zval_get_legacy_type(&sample));
+  return makeString(env.b, runtime::nameOfTag(value.type.lowestCode()));
 }
 
 bool translateCast(Env& env) {
