@@ -43,8 +43,15 @@ struct StubCode {
   Stubs stubs;
 };
 
-// Assembles the stubs to be copied to `address`.
-StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers);
+struct RootBufferPlace {
+  bool followsThreadPointer;
+  int64_t address;
+};
+
+// Assembles the stubs to be copied to `address`. Given the collector's buffer, they add most roots
+// to it themselves.
+StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers,
+                       std::optional<RootBufferPlace> roots = {});
 
 // From here to the next mark in the same area, the code came from this Instr::origin.
 struct OriginMark {

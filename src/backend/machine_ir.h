@@ -181,6 +181,8 @@ struct Move {
 // A word of a state: one of the instruction's observed operands, plus a constant.
 struct Term {
   static constexpr int32_t kZero = -1, kFrame = -2, kThread = -3;
+  // Each of the state's virtuals has two words, from here downwards.
+  static constexpr int32_t kFirstVirtual = -4;
 
   int32_t operand;
   int64_t addend;
@@ -198,6 +200,7 @@ struct State {
   Range entries;  // The stores come first.
   uint32_t storeCount;
   std::span<const ir::FixedStore* const> fixedStores;
+  Range virtuals;
 };
 
 struct LiveValue {
@@ -246,6 +249,7 @@ struct Function {
   std::vector<Operand> operands;
   std::vector<ValueInfo> values;
   std::vector<State> states;
+  std::vector<const ir::Instr*> virtuals;
   std::vector<StateEntry> stateEntries;
   std::vector<LiveValue> liveValues;
   std::vector<Move> moves;

@@ -17,4 +17,15 @@ inline constexpr int kContentOffset = 8;
 inline constexpr int kContentFlagsOffset = 17;
 inline constexpr uint8_t kCollectableFlag = 2;
 
+// The cycle collector's buffer of roots; zend/collector.h explains it.
+inline constexpr int kRootPlacesOffset = 0;
+inline constexpr int kRootsProtectedOffset = 10;
+inline constexpr int kFirstFreeRootOffset = 12;
+inline constexpr int kRootsEndOffset = 16;
+inline constexpr int kRootThresholdOffset = 20;
+inline constexpr int kRootCountOffset = 28;
+inline constexpr uint32_t kRootPlaceLimit = 512 * 1024;
+inline constexpr int kRootPlaceShift = 10;
+inline constexpr uint32_t kSuspectColour = 0xc0000000;
+
 }  // namespace tusk::backend::refcount

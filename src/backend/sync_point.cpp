@@ -38,6 +38,18 @@ void* SyncPoint::framePointer() const {
   return reinterpret_cast<void*>(registers_->registers[kFramePointer]);
 }
 
+void SyncPoint::makeVirtuals() const {
+  using Maker = WordPair (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+  for (int number = 0; number < record_->virtualCount; ++number) {
+    const auto word = [&](int index) {
+      return evaluate(registers_, operandAt(record_, 2 * kEntriesOfVirtual * number + index));
+    };
+    const WordPair made =
+        reinterpret_cast<Maker>(word(0))(word(1), word(2), word(3), word(4), word(5), word(6));
+    std::memcpy(&registers_->registers[kFirstVirtualWord + 2 * number], &made, sizeof made);
+  }
+}
+
 int SyncPoint::storeCount() const { return record_->storeCount; }
 
 void SyncPoint::listStores(Store* stores) const {

@@ -27,6 +27,8 @@ class SyncPoint {
 
   uint64_t token() const;
   void* framePointer() const;
+  // At an exit, before anything else is asked.
+  void makeVirtuals() const;
   int storeCount() const;
   // Fills an array of storeCount() items.
   void listStores(Store* stores) const;

@@ -5,19 +5,22 @@
 
 #include "backend/sync_point.h"
 #include "backend/x64/registers.h"
+#include "ir/opcodes.h"
 
 // The formats that the emitter, the stubs and SyncPoint share.
 namespace tusk::backend {
 
 // The spill slots lie directly above, so one index of words names any place that a value can be in.
 struct SavedRegisters {
-  uint64_t registers[kRegisterCount];
+  uint64_t
+      registers[kRegisterCount + 2 * ir::kMostVirtuals];  // Those past the count are filled later.
   uint64_t returnAddress;
   int64_t record;  // As an offset from Stubs::exit.
 };
 
 inline constexpr uint16_t kZeroWord = kRsp;  // The stubs save 0 in place of rsp.
 inline constexpr uint16_t kResultWord = kScratch;
+inline constexpr uint16_t kFirstVirtualWord = kRegisterCount;
 inline constexpr uint16_t kFirstSlotWord = sizeof(SavedRegisters) / 8;
 
 #pragma pack(push, 1)
@@ -37,16 +40,19 @@ struct SyncEntry {
 };
 
 // Followed by a uint16_t for each store, each retain, and each pair of operands (the immediate
-// first): the distance back from the record to the entry, in units of kEntryUnit.
+// first) of a slow call or of each virtual: the distance back from the record to the entry, in
+// units of kEntryUnit.
 struct SyncRecord {
   uint64_t token;
   uint16_t frameBytes;
   uint16_t storeCount;
-  uint16_t retainCount;
+  uint16_t retainCount : 12;
+  uint16_t virtualCount : 4;
 };
 
 #pragma pack(pop)
 
 inline constexpr size_t kEntryUnit = 2;
+inline constexpr int kEntriesOfVirtual = 4;
 
 }  // namespace tusk::backend

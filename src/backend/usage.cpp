@@ -110,6 +110,8 @@ bool hasEffect(const ir::Instr& instr) {
     case Op::Release:
     case Op::CheckRoot:
       return !instr.args[1]->isConst() || (instr.args[1]->imm & ir::kCountedTagBit) != 0;
+    case Op::Virtual:
+      return false;
     case Op::Guard:
       return !instr.args[0]->isConst() || instr.args[0]->imm == 0;
     case Op::GuardNot:

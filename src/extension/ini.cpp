@@ -138,7 +138,8 @@ void readDisabledPasses(jit::Settings& settings) {
   settings.inlining = isOn("inlining");
   settings.peeling = isOn("peeling");
   settings.lazyStores = isOn("lazy-stores");
-  settings.unbuiltLists = isOn("escapes");
+  settings.knowsLiterals = isOn("literals");
+  settings.ownsRoots = isOn("roots");
   settings.ownsAllocation = isOn("allocator");
   settings.intrinsics = isOn("builtins");
   settings.directCallbacks = isOn("callbacks");

@@ -132,9 +132,14 @@ class Checker {
         return require(instr.cond <= Cond::Lt || instr.cond == Cond::Le, instr,
                        "takes only Eq, Ne, Lt or Le");
       case Op::Second:
+        return require(instr.args[0] == previous && previous->isCall(), instr,
+                       "does not directly follow its call");
+      case Op::Allocate:
+      case Op::Virtual:
         return require(
-            instr.args[0] == previous && (previous->is(Op::Call) || previous->is(Op::CallPhp)),
-            instr, "does not directly follow its call");
+            instr.args.size() <= kMaxCallWords &&
+                std::ranges::all_of(instr.args, [](Instr* arg) { return arg->isConst(); }),
+            instr, "takes only a few constants");
       case Op::Call: {
         const auto doubles = std::ranges::count(instr.args, Rep::Double, &Instr::rep);
         return require(
@@ -202,6 +207,8 @@ class Checker {
         require(false, *instr, fmt::format("v{} does not dominate this use", value->id));
       };
       std::ranges::for_each(instr->args, checkUse);
+      require(instr->is(Op::Second) || std::ranges::none_of(instr->args, virtualOf), *instr,
+              "uses a virtual value");
       if (instr->state != nullptr) forEachUse(*instr->state, checkUse);
       if (instr == block.terminator() && block.hoistExit != nullptr) {
         forEachUse(*block.hoistExit, checkUse);

@@ -40,6 +40,8 @@ constexpr Effects effectsOf(const Instr& instr) {
     case Op::Retain:
     case Op::ReleaseString:
       return {.reads = alias::Refcount, .writes = alias::Refcount};
+    case Op::Allocate:
+      return withPower({}, Power::BailsOut);
     case Op::Call:
       if (instr.power != Power::RunsPhp)
         return withPower({.reads = instr.reads, .writes = instr.writes}, instr.power);
@@ -68,7 +70,7 @@ inline bool isVolatile(const Instr& instr) {
 inline bool hasSideEffects(const Instr& instr) {
   const Effects effects = effectsOf(instr);
   return effects.writes != 0 || effects.mayExit || effects.mayBailOut || instr.is(Op::Store) ||
-         instr.has(Terminator) || isVolatile(instr);
+         instr.is(Op::Hold) || instr.has(Terminator) || isVolatile(instr);
 }
 
 // The bytes that a Load or a Store touches.

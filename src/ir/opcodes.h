@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -82,6 +83,9 @@ enum class Power : uint8_t {
   Collects,  // It may run destructors and the cycle collector, whose code has frames of its own.
   RunsPhp,   // Any code, even a file that an autoloader includes in the caller's scope.
 };
+
+// In one state.
+inline constexpr size_t kMostVirtuals = 4;
 
 // The bit of a type tag that says that the payload has a reference count.
 inline constexpr int64_t kCountedTagBit = 0x100;

@@ -17,8 +17,8 @@
 namespace tusk::ir {
 namespace {
 
-constexpr std::string_view kAttributes[] = {"imm",      "reads",           "writes", "power",
-                                            "anchored", "protectsNothing", "origin", "state"};
+constexpr std::string_view kAttributes[] = {
+    "imm", "reads", "writes", "power", "anchored", "protectsNothing", "stays", "origin", "state"};
 
 class SyntaxError : public std::runtime_error {
  public:
@@ -284,6 +284,8 @@ class Parser {
     const std::string_view attribute = tokens_.next();
     if (attribute == "protectsNothing") {
       instr.protectsNothing = true;
+    } else if (attribute == "stays") {
+      instr.stays = true;
     } else if (attribute == "anchored") {
       instr.isAnchored = true;
     } else if (attribute == "power") {

@@ -88,8 +88,8 @@ class Printer {
   }
 
   static bool hasRootCheck(const Instr& instr) {
-    return (instr.is(Op::Release) || instr.is(Op::CheckRoot)) && instr.imm > 0 &&
-           instr.imm < std::ssize(spelling::kRootChecks);
+    return (instr.is(Op::Release) || instr.is(Op::CheckRoot) || instr.is(Op::Hold)) &&
+           instr.imm > 0 && instr.imm < std::ssize(spelling::kRootChecks);
   }
 
   void writeVariant(const Instr& instr) {
@@ -111,6 +111,7 @@ class Printer {
     writeAliasSet("writes", instr.writes);
     if (instr.power != Power::None) write(" power({})", nameOf(spelling::kPowers, instr.power));
     if (instr.isAnchored) write(" anchored");
+    if (instr.stays) write(" stays");
     if (instr.protectsNothing) write(" protectsNothing");
     if (instr.origin != 0) write(" origin({})", instr.origin);
     if (instr.state != nullptr) writeState("state", *instr.state);

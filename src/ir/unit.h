@@ -60,6 +60,8 @@ struct Instr {
   bool isAnchored = false;
   // On a guard or branch: no load is made safe by it (it compares PHP's numbers, say).
   bool protectsNothing = false;
+  // On a Release: its slow path always comes back, so several may take its place.
+  bool stays = false;
   uint32_t id = 0;      // Dense in its unit, for side tables.
   uint32_t origin = 0;  // The source position that it came from; opaque to the IR.
   int64_t imm = 0;
@@ -71,6 +73,8 @@ struct Instr {
 
   bool is(Op other) const { return op == other; }
   bool has(int flags) const { return (infoOf(op).flags & flags) != 0; }
+  // Whether it may have a Second.
+  bool isCall() const { return op >= Op::Call && op <= Op::Virtual; }
   bool isConst() const { return op == Op::Const; }
   bool isConst(int64_t value) const { return op == Op::Const && imm == value; }
 };
@@ -175,6 +179,12 @@ class Unit {
   uint32_t nextInstrId_ = 0;
   uint32_t nextBlockId_ = 0;
 };
+
+// The Virtual that the value is, or is the Second of; else null.
+inline const Instr* virtualOf(const Instr* value) {
+  if (value->is(Op::Second)) value = value->args[0];
+  return value->is(Op::Virtual) ? value : nullptr;
+}
 
 // Calls `visit` with a reference to each value that a state uses, but for its fixed stores.
 template <typename Visit>

@@ -151,7 +151,7 @@ translate::Options optionsFromSettings() {
   const Settings& settings = server.settings;
   return {.inlining = settings.inlining,
           .peeling = settings.peeling,
-          .unbuiltLists = settings.unbuiltLists,
+          .knowsLiterals = settings.knowsLiterals,
           .lazyStores = settings.lazyStores,
           .intrinsics = settings.intrinsics,
           .directCallbacks = settings.directCallbacks,

@@ -1,5 +1,6 @@
 #include "jit/exits.h"
 
+#include "backend/refcount_layout.h"
 #include "insight/thread.h"
 #include "jit/exit_storms.h"
 #include "jit/stubs.h"
@@ -10,6 +11,7 @@
 #include "runtime/lookups.h"
 #include "runtime/release.h"
 #include "runtime/stress.h"
+#include "zend/collector.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -74,6 +76,7 @@ uint64_t leave(const SyncPoint& point, ExitToken token) {
 
 uint64_t onExit(SyncPoint point) {
   seeInstalledData();
+  point.makeVirtuals();
   runtime::writeBack(point);
   return leave(point, ExitToken::from(point.token()));
 }
@@ -190,6 +193,24 @@ backend::SyncHandlers syncHandlers() {
           server.settings.slowPathStressSeed != 0 ? onStressedRelease : onRelease,
           reinterpret_cast<Leave>(tusk_leave),
           runtime::freeString};
+}
+
+std::optional<backend::RootBufferPlace> rootBufferPlace() {
+  namespace layout = backend::refcount;
+  using zend::RootBuffer;
+  static_assert(offsetof(RootBuffer, places) == layout::kRootPlacesOffset &&
+                offsetof(RootBuffer, isProtected) == layout::kRootsProtectedOffset &&
+                offsetof(RootBuffer, firstFree) == layout::kFirstFreeRootOffset &&
+                offsetof(RootBuffer, end) == layout::kRootsEndOffset &&
+                offsetof(RootBuffer, threshold) == layout::kRootThresholdOffset &&
+                offsetof(RootBuffer, count) == layout::kRootCountOffset &&
+                RootBuffer::kPlaceLimit == layout::kRootPlaceLimit &&
+                GC_INFO_SHIFT == layout::kRootPlaceShift &&
+                RootBuffer::kSuspectColour << GC_INFO_SHIFT == layout::kSuspectColour);
+  const std::optional<ptrdiff_t> offset = zend::rootBufferOffset();
+  if (!offset) return std::nullopt;
+  const auto base = zend::kIsThreadSafe ? 0 : reinterpret_cast<int64_t>(zend::executorGlobals());
+  return {{zend::kIsThreadSafe, base + *offset}};
 }
 
 Resumption afterCompiledCode(profile::Site& site, zend_execute_data* frame, uint64_t payload,

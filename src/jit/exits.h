@@ -7,6 +7,7 @@
 namespace tusk::jit {
 
 backend::SyncHandlers syncHandlers();
+std::optional<backend::RootBufferPlace> rootBufferPlace();
 
 // Where the interpreter goes on, in the current frame.
 struct Resumption {

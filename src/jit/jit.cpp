@@ -24,6 +24,7 @@
 #include "runtime/release.h"
 #include "runtime/stress.h"
 #include "zend/builtins.h"
+#include "zend/collector.h"
 #include "zend/heap.h"
 
 namespace tusk::jit {
@@ -61,7 +62,8 @@ Store* makeStore(std::vector<cache::AddressSpace>& spaces, Shape shape,
   cache::AddressSpace& space = spaces.back();
   shape.writing = writing;
   uint8_t* address = space.map(kStubBytes, sharingFor(writing), cache::Access::Executable).data();
-  const backend::StubCode stubs = backend::generateStubs(address, syncHandlers());
+  const backend::StubCode stubs =
+      backend::generateStubs(address, syncHandlers(), rootBufferPlace());
   cache::writeCode(address, stubs.bytes, writing);
   cache::CodeCache& cache = cache::CodeCache::create(space, shape);
   auto* store = cache.allocate<Store>();
@@ -150,6 +152,7 @@ void start(const Settings& settings) {
   server.settings = settings;
   server.privateWriting = cache::codeWritingForOneThread();
   insight::server.tools = settings.symbols;
+  if (settings.ownsRoots) zend::examineCollector();
   startThread();
   try {
     startSharing();
@@ -206,6 +209,7 @@ void beginRequest(const PoolVerdict& pool) {
   request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
   standing() = {&pool};
   zend::findThreadsHeap();
+  zend::findThreadsRoots();
   logEarlierCrashes();
   if (!pool.reason.empty()) return;
   armCrashGuard();

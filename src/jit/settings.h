@@ -9,9 +9,9 @@
 namespace tusk::jit {
 
 // What tusk.disable_passes takes besides the optimiser's passes.
-inline constexpr std::string_view kTranslatorPasses[] = {"inlining",  "peeling",   "lazy-stores",
-                                                         "escapes",   "allocator", "builtins",
-                                                         "callbacks", "arguments"};
+inline constexpr std::string_view kTranslatorPasses[] = {"inlining", "peeling",   "lazy-stores",
+                                                         "literals", "allocator", "roots",
+                                                         "builtins", "callbacks", "arguments"};
 
 // The tusk.* settings, checked. docs/settings.md describes each.
 struct Settings {
@@ -41,9 +41,10 @@ struct Settings {
   bool dumpAsm = false;
   bool inlining = true;
   bool peeling = true;
-  bool unbuiltLists = true;
+  bool knowsLiterals = true;
   bool lazyStores = true;
   bool ownsAllocation = true;
+  bool ownsRoots = true;
   bool intrinsics = true;
   bool directCallbacks = true;
   bool placesArguments = true;

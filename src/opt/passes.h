@@ -20,6 +20,10 @@ void eliminateLoads(ir::Unit& unit, bool numbersValues);
 bool reuseCalls(ir::Unit& unit);
 void eliminateStores(ir::Unit& unit);
 
+// Leaves no Allocate and no Hold. Nor does the second, which makes each allocation a call.
+bool sinkAllocations(ir::Unit& unit);
+void lowerAllocations(ir::Unit& unit);
+
 bool pairRefcounts(ir::Unit& unit);
 void removeRootChecks(ir::Unit& unit);
 

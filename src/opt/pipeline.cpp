@@ -6,10 +6,23 @@
 namespace tusk::opt {
 namespace {
 
-enum class Pass { Simplify, Threading, Gvn, Loads, Stores, Refcounts, Licm, Ranges, Dce, Layout };
+enum class Pass {
+  Simplify,
+  Threading,
+  Gvn,
+  Loads,
+  Escapes,
+  Stores,
+  Refcounts,
+  Licm,
+  Ranges,
+  Dce,
+  Layout
+};
 
-constexpr std::string_view kPassNames[] = {"simplify",  "threading", "gvn",    "loads", "stores",
-                                           "refcounts", "licm",      "ranges", "dce",   "layout"};
+constexpr std::string_view kPassNames[] = {"simplify", "threading", "gvn",       "loads",
+                                           "escapes",  "stores",    "refcounts", "licm",
+                                           "ranges",   "dce",       "layout"};
 
 class Pipeline {
  public:
@@ -17,6 +30,7 @@ class Pipeline {
 
   void runCheapPasses() {
     dropHoistExits();
+    lowerAllocations(unit_);
     run(Pass::Simplify, simplifyUnit);
     finish();
   }
@@ -28,10 +42,12 @@ class Pipeline {
     threadControl();
     removeRedundancy();
     run(Pass::Simplify, simplifyUnit);
-    // Each release that this cancels no longer hides the heap from the passes below.
     bool changed = false;
+    run(Pass::Escapes, [&](ir::Unit& unit) { changed = sinkAllocations(unit); });
+    if (!isEnabled(Pass::Escapes)) lowerAllocations(unit_);
+    // Each release that this cancels no longer hides the heap from the passes below.
     run(Pass::Refcounts, [&](ir::Unit& unit) {
-      changed = pairRefcounts(unit);
+      changed |= pairRefcounts(unit);
       removeRootChecks(unit);
     });
     run(Pass::Licm,

@@ -34,7 +34,7 @@ bool isCheapToCopy(const Block& join) {
   if (join.instrs.size() > kMaxJoinInstrs) return false;
   int effects = 0;
   for (const Instr* instr : join.instrs) {
-    if (instr->is(Op::Call) || instr->is(Op::CallPhp) || instr->is(Op::SlowCall)) return false;
+    if (instr->isCall() || instr->is(Op::SlowCall)) return false;
     effects += !instr->has(Pure | Terminator);
   }
   return effects <= kMaxCopiedEffects;

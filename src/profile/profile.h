@@ -136,10 +136,11 @@ enum class Saw : uint8_t {
   Undeclared = 4,
   OwnMethodLookup = 8,  // An object with a get_method handler of its own.
   // The next two are not saved.
-  Blame = 16,        // Its failures have led to a new version.
-  Destructor = 32,   // It has let go of an object that has one, or whose class is built in.
-  FixedArray = 64,   // An element of an SplFixedArray. That of any other object is Undeclared.
-  NoAccessor = 128,  // Such an access, which is not for a method in PHP to answer.
+  Blame = 16,           // Its failures have led to a new version.
+  Destructor = 32,      // It has let go of an object that has one, or whose class is built in.
+  FixedArray = 64,      // An element of an SplFixedArray. That of any other object is Undeclared.
+  NoAccessor = 128,     // Such an access, which is not for a method in PHP to answer.
+  UnusualCallee = 128,  // Since a method call's first miss, one that the class cache would refuse.
 };
 
 struct OplineProfile {

@@ -187,8 +187,20 @@ void peekUnpacked(const zval* list, OplineProfile& profile) {
     profile.element.add(Z_ARR_P(list)->arPacked[index]);
 }
 
-void peekMethod(const zend_object& object, OplineProfile& profile) {
+bool callsPlainMethod(const zend_execute_data& frame, const zend_op& op, zend::Class ce) {
+  const zval* name = zend::op2(op).literal;
+  const zend_function* method = name != nullptr && Z_TYPE_P(name) == IS_STRING
+                                    ? zend::findMethod(ce, Z_STR(name[1]), frame.func->common.scope)
+                                    : nullptr;
+  return method != nullptr && (method->common.fn_flags & ZEND_ACC_STATIC) == 0 &&
+         zend::isCalledPlainly(*method, op.extended_value) && recordOf(*method) != nullptr;
+}
+
+void peekMethod(const zend_execute_data& frame, const zend_op& op, const zend_object& object,
+                OplineProfile& profile) {
   if (!zend::hasStandardHandlers(object.ce)) profile.note(Saw::Undeclared);
+  if (profile.misses > 0 && !callsPlainMethod(frame, op, object.ce))
+    profile.note(Saw::UnusualCallee);
   // The engine asks such a handler only when the site's class changes, so it must see every call.
   if (object.handlers->get_method == zend_std_get_method) return;
   profile.note(Saw::OwnMethodLookup);
@@ -257,7 +269,7 @@ void observe(const FunctionRecord& owner, zend_execute_data& frame, const zend_o
     if (op.op1_type == IS_UNUSED) first = &frame.This;
     addClass(owner, profile.targets, classOf(first));
     if (classOf(first) == nullptr) return;
-    opcode == ZEND_INIT_METHOD_CALL ? peekMethod(*Z_OBJ_P(first), profile)
+    opcode == ZEND_INIT_METHOD_CALL ? peekMethod(frame, op, *Z_OBJ_P(first), profile)
                                     : peekProperty(frame, op, *first, second, profile);
   } else if (takesClassFirst(opcode)) {
     addClass(owner, profile.targets, peekClass(frame, zend::op1(op), readable.op1));

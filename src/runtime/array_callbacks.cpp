@@ -21,23 +21,21 @@ zend_array* filledArray(const zval& value) {
   return Z_TYPE(value) == IS_ARRAY && Z_ARR(value)->nNumOfElements != 0 ? Z_ARR(value) : nullptr;
 }
 
-// Its function is null unless the value is a closure that callBack() takes.
-zend_fcall_info_cache closureIn(const zval& value, uint32_t argumentCount) {
-  zend_fcall_info_cache callee{};
-  if (Z_TYPE(value) != IS_OBJECT || Z_OBJCE(value) != zend_ce_closure) return callee;
+// Empty unless the value is a closure that is called plainly.
+std::optional<Callback> closureIn(const zval& value, uint32_t argumentCount) {
+  if (Z_TYPE(value) != IS_OBJECT || Z_OBJCE(value) != zend_ce_closure) return std::nullopt;
   auto& closure = *reinterpret_cast<zend::Closure*>(Z_OBJ(value));
-  if (!isPlainCallback(closure.function, argumentCount)) return callee;
-  callee.function_handler = &closure.function;
-  callee.calling_scope = callee.called_scope = closure.calledScope;
-  callee.object = Z_ISUNDEF(closure.boundThis) ? nullptr : Z_OBJ(closure.boundThis);
-  return callee;
+  if (!zend::isCalledPlainly(closure.function, argumentCount)) return std::nullopt;
+  return Callback{&closure.function,
+                  Z_ISUNDEF(closure.boundThis) ? nullptr : Z_OBJ(closure.boundThis),
+                  closure.calledScope};
 }
 
-void hold(zval& argument) {
+[[gnu::always_inline]] inline void hold(zval& argument) {
   if (zend::kHoldsCallbackArguments) Z_TRY_ADDREF(argument);
 }
 
-void letGo(zval& argument) {
+[[gnu::always_inline]] inline void letGo(zval& argument) {
   if (zend::kHoldsCallbackArguments) i_zval_ptr_dtor(&argument);
 }
 
@@ -53,10 +51,9 @@ zval keyOf(zend_string* name, zend_ulong index) {
 
 void ZEND_FASTCALL mapArray(zend_execute_data* call, zval* result) {
   if (ZEND_CALL_NUM_ARGS(call) != 2) return callBuiltin(call, result);
-  const zend_fcall_info_cache callee = closureIn(*ZEND_CALL_ARG(call, 1), 1);
+  const std::optional<Callback> callee = closureIn(*ZEND_CALL_ARG(call, 1), 1);
   zend_array* source = filledArray(*ZEND_CALL_ARG(call, 2));
-  if (callee.function_handler == nullptr || source == nullptr ||
-      (HT_IS_PACKED(source) && !HT_IS_WITHOUT_HOLES(source)))
+  if (!callee || source == nullptr || (HT_IS_PACKED(source) && !HT_IS_WITHOUT_HOLES(source)))
     return callBuiltin(call, result);
   const bool isList = HT_IS_PACKED(source);
   zend_array* mapped = (isList ? newPackedArray : newHashArray)(source->nNumOfElements);
@@ -65,7 +62,7 @@ void ZEND_FASTCALL mapArray(zend_execute_data* call, zval* result) {
     zval argument = *element;
     zval value;
     hold(argument);
-    const bool wasCalled = callBack(callee, {&argument, 1}, &value);
+    const bool wasCalled = callee->call({&argument, 1}, &value);
     letGo(argument);
     if (!wasCalled || Z_ISUNDEF(value)) {
       zend_array_destroy(mapped);
@@ -91,9 +88,8 @@ void ZEND_FASTCALL filterArray(zend_execute_data* call, zval* result) {
   const zend_long mode = passed == 3 ? Z_LVAL_P(ZEND_CALL_ARG(call, 3)) : 0;
   const uint32_t count = mode == kUsesBoth ? 2 : 1;
   zend_array* source = filledArray(*ZEND_CALL_ARG(call, 1));
-  const zend_fcall_info_cache callee = closureIn(*ZEND_CALL_ARG(call, 2), count);
-  if (callee.function_handler == nullptr || source == nullptr || mode < 0 || mode > kUsesKey)
-    return callBuiltin(call, result);
+  const std::optional<Callback> callee = closureIn(*ZEND_CALL_ARG(call, 2), count);
+  if (!callee || source == nullptr || mode < 0 || mode > kUsesKey) return callBuiltin(call, result);
   zend_array* kept = newEmptyArray();
   ZVAL_ARR(result, kept);
   ZEND_HASH_FOREACH_KEY_VAL(source, zend_ulong index, zend_string * name, zval * element) {
@@ -101,7 +97,7 @@ void ZEND_FASTCALL filterArray(zend_execute_data* call, zval* result) {
     const std::span arguments{mode == kUsesKey ? &both[1] : both, count};
     zval answer;
     for (zval& argument : arguments) hold(argument);
-    const bool wasCalled = callBack(callee, arguments, &answer);
+    const bool wasCalled = callee->call(arguments, &answer);
     for (zval& argument : arguments) letGo(argument);
     if (!wasCalled || (zend::kFilterStopsAtException && EG(exception) != nullptr)) return;
     const bool keeps =
@@ -118,14 +114,14 @@ void ZEND_FASTCALL reduceArray(zend_execute_data* call, zval* result) {
   const uint32_t passed = ZEND_CALL_NUM_ARGS(call);
   if (passed != 2 && passed != 3) return callBuiltin(call, result);
   zend_array* source = filledArray(*ZEND_CALL_ARG(call, 1));
-  const zend_fcall_info_cache callee = closureIn(*ZEND_CALL_ARG(call, 2), 2);
-  if (callee.function_handler == nullptr || source == nullptr) return callBuiltin(call, result);
+  const std::optional<Callback> callee = closureIn(*ZEND_CALL_ARG(call, 2), 2);
+  if (!callee || source == nullptr) return callBuiltin(call, result);
   if (passed == 3) ZVAL_COPY(result, ZEND_CALL_ARG(call, 3));
   ZEND_HASH_FOREACH_VAL(source, zval * element) {
     zval arguments[] = {*result, *element};
     zval carry;
     hold(arguments[1]);
-    const bool wasCalled = callBack(callee, arguments, &carry);
+    const bool wasCalled = callee->call(arguments, &carry);
     letGo(arguments[1]);
     i_zval_ptr_dtor(&arguments[0]);
     if (!wasCalled || Z_ISUNDEF(carry)) {
@@ -138,11 +134,10 @@ void ZEND_FASTCALL reduceArray(zend_execute_data* call, zval* result) {
 }
 
 void callClosure(zend_execute_data* call, std::span<zval> arguments, zval* result) {
-  const zend_fcall_info_cache callee = closureIn(*ZEND_CALL_ARG(call, 1), arguments.size());
-  if (callee.function_handler == nullptr || arguments.size() > MAX_ARG_FLAG_NUM)
-    return callBuiltin(call, result);
+  const std::optional<Callback> callee = closureIn(*ZEND_CALL_ARG(call, 1), arguments.size());
+  if (!callee) return callBuiltin(call, result);
   zval value;
-  if (callBack(callee, arguments, &value) && !Z_ISUNDEF(value)) ZVAL_COPY_VALUE(result, &value);
+  if (callee->call(arguments, &value) && !Z_ISUNDEF(value)) ZVAL_COPY_VALUE(result, &value);
 }
 
 void ZEND_FASTCALL callWithArguments(zend_execute_data* call, zval* result) {
@@ -159,13 +154,13 @@ void ZEND_FASTCALL callWithList(zend_execute_data* call, zval* result) {
 
 template <bool ComparesKeys>
 int compareBuckets(Bucket* left, Bucket* right) {
-  const zend_fcall_info_cache* callee = thisThread->comparator;
+  const Callback* callee = thisThread->comparator;
   zval arguments[] = {ComparesKeys ? keyOf(left->key, left->h) : left->val,
                       ComparesKeys ? keyOf(right->key, right->h) : right->val};
   zval answer;
   hold(arguments[0]);
   hold(arguments[1]);
-  const bool wasCalled = callBack(*callee, arguments, &answer);
+  const bool wasCalled = callee->call(arguments, &answer);
   letGo(arguments[1]);
   letGo(arguments[0]);
   zend_long order = 0;
@@ -212,16 +207,15 @@ void ZEND_FASTCALL sortArray(zend_execute_data* call, zval* result) {
     return callBuiltin(call, result);
   zval* variable = Z_REFVAL_P(ZEND_CALL_ARG(call, 1));
   zend_array* source = filledArray(*variable);
-  const zend_fcall_info_cache callee = closureIn(*ZEND_CALL_ARG(call, 2), 2);
-  if (callee.function_handler == nullptr || source == nullptr ||
-      source->nNumOfElements < kFewestElements ||
-      !zend::neverReturnsBool(callee.function_handler->op_array))
+  const std::optional<Callback> callee = closureIn(*ZEND_CALL_ARG(call, 2), 2);
+  if (!callee || source == nullptr || source->nNumOfElements < kFewestElements ||
+      !zend::neverReturnsBool(callee->code()))
     return callBuiltin(call, result);
   if (!thisThread->sortsMakeRoots || (GC_REFCOUNT(source) == 1 && !thisThread->sortsAlwaysCopy))
     return learnFromEnginesSort(call, result, *variable);
   sortNothing(call, result);
   zend_array* sorted = zend_array_dup(source);
-  thisThread->comparator = &callee;
+  thisThread->comparator = &*callee;
   zend_hash_sort_ex(sorted, zend_sort, compareBuckets<ComparesKeys>, Renumbers);
   if (*thisThread->sortsMakeRoots)
     gc_check_possible_root(reinterpret_cast<zend_refcounted*>(sorted));
@@ -230,7 +224,7 @@ void ZEND_FASTCALL sortArray(zend_execute_data* call, zval* result) {
   zval_ptr_dtor(&old);
 }
 
-constexpr std::pair<std::string_view, zif_handler> kStandIns[] = {
+constexpr StandIn kStandIns[] = {
     {"array_map", mapArray},
     {"array_filter", filterArray},
     {"array_reduce", reduceArray},
@@ -243,10 +237,6 @@ constexpr std::pair<std::string_view, zif_handler> kStandIns[] = {
 
 }  // namespace
 
-zif_handler callbackStandInFor(const zend_function& builtin) {
-  const auto* found = std::ranges::find(kStandIns, zend::view(builtin.common.function_name),
-                                        &std::pair<std::string_view, zif_handler>::first);
-  return builtin.common.scope == nullptr && found != std::end(kStandIns) ? found->second : nullptr;
-}
+std::span<const StandIn> callbackStandIns() { return kStandIns; }
 
 }  // namespace tusk::runtime

@@ -74,6 +74,10 @@ template <uint32_t Mask, size_t Bytes, uint8_t Flags>
   makeTable<kMask, HT_SIZE_EX(HT_MIN_SIZE, kMask), 0>(array);
 }
 
+backend::WordPair withTable(zend_array* array) {
+  return {reinterpret_cast<uint64_t>(array), reinterpret_cast<uint64_t>(array->arData)};
+}
+
 // For a list that has room for one more element, which is null.
 zval* extendList(zend_array* array) {
   zval* element = &array->arPacked[array->nNumUsed];
@@ -165,6 +169,31 @@ zend_array* newHashArray(uint32_t size) {
   zend_array* array = size > HT_MIN_SIZE ? zend_new_array(size) : allocateEmpty(ZEND_LONG_MIN);
   size > HT_MIN_SIZE ? zend_hash_real_init_mixed(array) : makeSmallHash(array);
   return array;
+}
+
+[[gnu::flatten]] backend::WordPair newList(uint32_t size) {
+  return withTable(newPackedArray(size));
+}
+
+[[gnu::flatten]] backend::WordPair newRecord(zend_string* first, zend_string* second,
+                                             zend_string* third, zend_string* fourth,
+                                             zend_string* fifth, zend_string* sixth) {
+  zend_array* array = newHashArray(HT_MIN_SIZE);
+  Bucket* buckets = array->arData;
+  uint32_t count = 0;
+  const auto add = [&](zend_string* name) {
+    if (name == nullptr) return false;
+    Bucket& bucket = buckets[count];
+    bucket.key = name;
+    bucket.h = ZSTR_H(name);
+    ZVAL_NULL(&bucket.val);
+    Z_NEXT(bucket.val) =
+        std::exchange(HT_HASH_EX(buckets, bucket.h | HT_SIZE_TO_MASK(HT_MIN_SIZE)), count++);
+    return true;
+  };
+  std::ignore = add(first) && add(second) && add(third) && add(fourth) && add(fifth) && add(sixth);
+  array->nNumUsed = array->nNumOfElements = count;
+  return withTable(array);
 }
 
 zend_array* separateArray(zend_array* array) {

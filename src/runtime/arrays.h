@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/sync_point.h"
 #include "zend/engine.h"
 
 // None of these runs PHP code. A "name" is a string that is known not to look like an integer, and
@@ -28,6 +29,12 @@ zend_array* newEmptyArray();
 inline constexpr auto newUnshapedArray = _zend_new_array;
 zend_array* newPackedArray(uint32_t size);
 zend_array* newHashArray(uint32_t size);
+// These two return an array and its first element. A record has nulls under distinct interned
+// names, of which the first null one is the end.
+backend::WordPair newList(uint32_t size);
+inline constexpr size_t kMostRecordNames = 6;
+backend::WordPair newRecord(zend_string* first, zend_string* second, zend_string* third,
+                            zend_string* fourth, zend_string* fifth, zend_string* sixth);
 // Gives up one reference to a shared array for the only one to a copy.
 zend_array* separateArray(zend_array* array);
 

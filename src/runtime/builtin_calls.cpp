@@ -15,8 +15,6 @@ zval* endOfArguments(zend_execute_data* call) {
   return ZEND_CALL_VAR_NUM(call, 0) + ZEND_CALL_NUM_ARGS(call);
 }
 
-bool isInterrupted() { return zend_atomic_bool_load_ex(&EG(vm_interrupt)); }
-
 [[gnu::noinline]] uintptr_t stopIfDisturbed(zend_execute_data* caller) {
   if (checkForException(caller) != 0) return 1;
   if ((zend::kInterruptsBuiltins || !isInterrupted()) && !profile::hasStraySymbolTable(*caller))

@@ -100,6 +100,13 @@ void redirectToMagicMethod(zend_execute_data* call) {
   zend_free_trampoline(missing);
 }
 
+// The first step for any interrupt. Returns whether it has thrown.
+bool raiseLimits() {
+  zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
+  if (zend_atomic_bool_load_ex(&EG(timed_out))) zend_timeout();
+  return zend::raiseDelayedMemoryError();
+}
+
 // For generators and trampolines, whose frames the engine rebuilds on the way.
 uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
   zend_execute_data* caller = call->prev_execute_data;
@@ -321,10 +328,17 @@ void collectVariadic(zend_execute_data* frame) {
   ZVAL_ARR(parameter, array);
 }
 
+void serveInterruptAfterCallback(zval* result) {
+  if (raiseLimits()) {
+    zval_ptr_dtor(result);
+    ZVAL_UNDEF(result);
+  } else if (zend_interrupt_function != nullptr) {
+    zend_interrupt_function(EG(current_execute_data));
+  }
+}
+
 void serveInterrupt() {
-  zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
-  if (zend_atomic_bool_load_ex(&EG(timed_out))) zend_timeout();
-  if (zend::raiseDelayedMemoryError() || zend_interrupt_function == nullptr) return;
+  if (raiseLimits() || zend_interrupt_function == nullptr) return;
   zend_execute_data* frame = EG(current_execute_data);
   const zend_op& op = *frame->opline;
   zend_interrupt_function(frame);

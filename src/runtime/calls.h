@@ -29,6 +29,8 @@ inline void*& cacheSlot(zend_function& function, uint32_t offset) {
   return runTimeCacheOf(function.op_array)[offset / sizeof(void*)];
 }
 
+inline bool isInterrupted() { return zend_atomic_bool_load_ex(&EG(vm_interrupt)); }
+
 inline void releaseThis(zend_execute_data* call) {
   if ((ZEND_CALL_INFO(call) & ZEND_CALL_RELEASE_THIS) != 0) OBJ_RELEASE(Z_OBJ(call->This));
 }
@@ -86,5 +88,7 @@ uintptr_t hasExtraArgumentsOf(const zend_execute_data* frame, uint32_t kinds);
 void collectVariadic(zend_execute_data* frame);
 // Does what the interpreter does when it sees the interrupt flag before the current opline.
 void serveInterrupt();
+// The same for zend_call_function(), once its callee has given this result.
+void serveInterruptAfterCallback(zval* result);
 
 }  // namespace tusk::runtime

@@ -52,5 +52,8 @@ struct ExitToken {
 // In place of the result's tag, a compiled function may return one of these.
 inline constexpr uint32_t kTagInterpret = 0x80000000;  // Go on at the current frame's opline.
 inline constexpr uint32_t kTagHalt = 0x80000001;       // The interpreter is to return to C.
+// The payload beside those is 0, but for a generator that has yielded a value and a key that are no
+// references, with no exception and no call pending.
+inline constexpr uint64_t kHasYielded = 1;
 
 }  // namespace tusk::runtime

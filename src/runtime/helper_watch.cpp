@@ -61,7 +61,7 @@ void HelperWatch::add(const zend_array* array) {
 
 void HelperWatch::add(const zend_string* string) {
   // One that lowers counts may have taken the string over.
-  if ((helper_.reads & helper_.writes & alias::Refcount) != 0) return;
+  if (string == nullptr || (helper_.reads & helper_.writes & alias::Refcount) != 0) return;
   watchCount(string->gc);
   watchUnlessWritten(alias::String, "changed a string", &string->len,
                      sizeof string->len + string->len);

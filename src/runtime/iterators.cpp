@@ -25,29 +25,33 @@ namespace {
   return site != nullptr && site->state == profile::SiteState::Compiled ? site->code : nullptr;
 }
 
-[[gnu::always_inline]] inline void resume(zend_generator& generator, const void* code) {
-  zend_execute_data* caller = EG(current_execute_data);
+[[gnu::always_inline]] inline zend_execute_data* startResuming(zend_generator& generator) {
   zend_execute_data* frame = generator.execute_data;
   generator.flags = ZEND_GENERATOR_CURRENTLY_RUNNING;
-  frame->prev_execute_data = caller;
+  frame->prev_execute_data = std::exchange(EG(current_execute_data), frame);
   frame->opline += zend::kResumeDistance;
-  EG(current_execute_data) = frame;
-  if (static_cast<uint32_t>(callCompiled(frame, code).second) != kTagHalt) [[unlikely]] {
-    interpretUntilHalt();
-  }
+  return frame;
+}
+
+// After its code has returned this tag.
+void endResuming(zend_generator& generator, zend_execute_data* caller, uint32_t tag) {
+  if (tag != kTagHalt) interpretUntilHalt();
   generator.flags &= ~ZEND_GENERATOR_CURRENTLY_RUNNING;
-  frame = generator.execute_data;
-  if (frame != nullptr && frame->call != nullptr) [[unlikely]] {
+  zend_execute_data* frame = generator.execute_data;
+  if (frame != nullptr && frame->call != nullptr)
     generator.frozen_call_stack = zend_generator_freeze_call_stack(frame);
-  }
   EG(current_execute_data) = caller;
-  if (EG(exception) != nullptr) [[unlikely]] {
+  if (EG(exception) != nullptr) {
     zend_generator_close(&generator, false);
     if (ZEND_USER_CODE(caller->func->type)) zend_rethrow_exception(caller);
-  } else if (frame != nullptr && frame->opline[zend::kResumeDistance - 1].opcode == ZEND_YIELD_FROM)
-      [[unlikely]] {
+  } else if (frame != nullptr &&
+             frame->opline[zend::kResumeDistance - 1].opcode == ZEND_YIELD_FROM) {
     zend_generator_resume(&generator);
   }
+}
+
+zend_generator& generatorOf(const zend_object_iterator& iterator) {
+  return *reinterpret_cast<zend_generator*>(Z_OBJ(iterator.data));
 }
 
 const zval* contentOf(const zval* value) { return Z_ISREF_P(value) ? Z_REFVAL_P(value) : value; }
@@ -106,22 +110,27 @@ const zval* advanceIterator(zend_object_iterator* iterator, zval* key, uint32_t 
   if (key != nullptr) ZVAL_UNDEF(key);
   // The engine has rewound the iterator and seen that it is valid.
   if (++iterator->index == 0) return readIterator(iterator, key, false);
+  return callsDirectly != 0 && walksUserIterator(*iterator->funcs)
+             ? advanceUserIterator(*reinterpret_cast<zend_user_iterator*>(iterator), key)
+             : advanceThroughEngine(iterator, key);
+}
+
+WordPair startGeneratorStep(zend_object_iterator* iterator) {
   const bool isGenerator =
       Z_TYPE(iterator->data) == IS_OBJECT && Z_OBJCE(iterator->data) == zend_ce_generator;
-  auto* generator = reinterpret_cast<zend_generator*>(Z_OBJ(iterator->data));
-  const void* code = isGenerator ? plainResumeCode(*generator) : nullptr;
-  if (code == nullptr) {
-    return callsDirectly != 0 && walksUserIterator(*iterator->funcs)
-               ? advanceUserIterator(*reinterpret_cast<zend_user_iterator*>(iterator), key)
-               : advanceThroughEngine(iterator, key);
-  }
-  resume(*generator, code);
-  if (generator->execute_data == nullptr || generator->node.parent != nullptr ||
-      Z_ISUNDEF(generator->value) || Z_ISUNDEF(generator->key)) [[unlikely]] {
-    return readIterator(iterator, key, true);
-  }
-  if (key != nullptr) ZVAL_COPY_DEREF(key, &generator->key);
-  return contentOf(&generator->value);
+  const void* code =
+      isGenerator && iterator->index + 1 != 0 ? plainResumeCode(generatorOf(*iterator)) : nullptr;
+  if (code == nullptr) return {0, 0};
+  ++iterator->index;
+  return {reinterpret_cast<uint64_t>(code),
+          reinterpret_cast<uint64_t>(startResuming(generatorOf(*iterator)))};
+}
+
+const zval* finishGeneratorStep(zend_object_iterator* iterator, zval* key,
+                                zend_execute_data* caller, uint32_t tag) {
+  if (key != nullptr) ZVAL_UNDEF(key);
+  endResuming(generatorOf(*iterator), caller, tag);
+  return readIterator(iterator, key, true);
 }
 
 void assignFetched(zval* variable, const zval* value) {
@@ -131,10 +140,17 @@ void assignFetched(zval* variable, const zval* value) {
 
 void ZEND_FASTCALL sendToGenerator(zend_execute_data* call, zval* result) {
   auto& generator = *reinterpret_cast<zend_generator*>(Z_OBJ(call->This));
-  const void* code = plainResumeCode(generator);
+  const void* code = ZEND_CALL_NUM_ARGS(call) == 1 ? plainResumeCode(generator) : nullptr;
   if (code == nullptr) return call->func->internal_function.handler(call, result);
   if (generator.send_target != nullptr) ZVAL_COPY(generator.send_target, ZEND_CALL_ARG(call, 1));
-  resume(generator, code);
+  const WordPair returned = callCompiled(startResuming(generator), code);
+  if (returned.first == kHasYielded) [[likely]] {
+    generator.flags &= ~ZEND_GENERATOR_CURRENTLY_RUNNING;
+    EG(current_execute_data) = call;
+    ZVAL_COPY(result, &generator.value);
+    return;
+  }
+  endResuming(generator, call, returned.second);
   zend_generator* innermost = zend_generator_get_current(&generator);
   if (generator.execute_data != nullptr) ZVAL_COPY_DEREF(result, &innermost->value);
 }

@@ -250,15 +250,7 @@ uintptr_t isSubclass(zend::Class ce, zend::Class base) {
 }
 
 uintptr_t isPlainCallee(const zend_function* function, uint32_t argumentCount) {
-  constexpr uint32_t kUnusual =
-      zend::kWarnsOnCall | ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE;
-  const bool takesReference = function->quick_arg_flags != ZEND_USER_FUNCTION;
-  return !takesReference && argumentCount <= MAX_ARG_FLAG_NUM &&
-                 argumentCount <= function->common.num_args &&
-                 (function->common.fn_flags & kUnusual) == 0 &&
-                 profile::recordOf(*function) != nullptr
-             ? 1
-             : 0;
+  return zend::isCalledPlainly(*function, argumentCount) && profile::recordOf(*function) != nullptr;
 }
 
 }  // namespace tusk::runtime

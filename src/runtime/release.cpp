@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/native_stack.h"
+#include "zend/collector.h"
 #include "zend/heap.h"
 
 namespace tusk::runtime {
@@ -17,36 +18,57 @@ int collectCyclesVisibly() {
   return collectCycles();
 }
 
-void offerToCollector(zend_refcounted* counted, LazySync& sync) {
-  if (GC_TYPE_INFO(counted) == GC_REFERENCE) {
-    const zval* content = &reinterpret_cast<zend_reference*>(counted)->val;
-    if (!Z_COLLECTABLE_P(content)) return;
-    counted = Z_COUNTED_P(content);
-  }
-  if (!GC_MAY_LEAK(counted)) return;
+[[gnu::noinline]] void offerThroughEngine(zend_refcounted* counted, LazySync& sync) {
   thisThread->syncForCollector = &sync;
   gc_possible_root(counted);
   thisThread->syncForCollector = nullptr;
 }
 
-void destroy(zend_refcounted* counted, LazySync& sync);
+[[gnu::always_inline]] inline void offerToCollector(zend_refcounted* counted, LazySync& sync) {
+  if (GC_TYPE_INFO(counted) == GC_REFERENCE) {
+    const zval* content = &reinterpret_cast<zend_reference*>(counted)->val;
+    if (!Z_COLLECTABLE_P(content)) return;
+    counted = Z_COUNTED_P(content);
+  }
+  if (GC_MAY_LEAK(counted) && !zend::tryToAddRoot(counted)) offerThroughEngine(counted, sync);
+}
 
-inline void release(const zval& value, LazySync& sync) {
-  if (!Z_REFCOUNTED(value)) return;
+// The engine takes less native stack for each level of a deep value, so each of these leaves the
+// rest to it where there is no room.
+void destroyArray(zend_array* array, LazySync& sync);
+void destroyObject(zend_object* object, LazySync& sync);
+void destroyOther(zend_refcounted* counted, LazySync& sync);
+void destroyInEngine(void* counted, LazySync& sync);
+
+[[gnu::always_inline]] inline void destroy(zend_refcounted* counted, uint8_t type, LazySync& sync) {
+  if (type == IS_OBJECT) return destroyObject(reinterpret_cast<zend_object*>(counted), sync);
+  if (type == IS_ARRAY) return destroyArray(reinterpret_cast<zend_array*>(counted), sync);
+  type == IS_STRING ? zend::deallocate(counted) : destroyOther(counted, sync);
+}
+
+[[gnu::always_inline]] inline void releaseCounted(const zval& value, LazySync& sync) {
   zend_refcounted* counted = Z_COUNTED(value);
   if (GC_DELREF(counted) == 0) {
-    Z_TYPE(value) == IS_STRING ? zend::deallocate(counted) : destroy(counted, sync);
+    destroy(counted, Z_TYPE(value), sync);
   } else if (Z_TYPE(value) != IS_STRING) {
     offerToCollector(counted, sync);
   }
 }
 
+[[gnu::always_inline]] inline void release(const zval& value, LazySync& sync) {
+  if (Z_REFCOUNTED(value)) releaseCounted(value, sync);
+}
+
 bool isOrdinary(const zend_array& array) {
-  return array.pDestructor == ZVAL_PTR_DTOR && !HT_HAS_ITERATORS(&array);
+  return GC_TYPE(&array) == IS_ARRAY && array.pDestructor == ZVAL_PTR_DTOR &&
+         !HT_HAS_ITERATORS(&array);
 }
 
 void destroyArray(zend_array* array, LazySync& sync) {
-  GC_REMOVE_FROM_BUFFER(array);
+  if (!isOrdinary(*array) || !hasNativeRoom()) [[unlikely]] {
+    return destroyInEngine(array, sync);
+  }
+  zend::removeRoot(reinterpret_cast<zend_refcounted*>(array));
   GC_TYPE_INFO(array) = GC_NULL;
   if (HT_IS_PACKED(array)) {
     for (const zval& element : std::span{array->arPacked, array->nNumUsed}) release(element, sync);
@@ -64,44 +86,49 @@ void destroyArray(zend_array* array, LazySync& sync) {
 // Whether freeing the object does no more than release its properties.
 bool isOrdinary(const zend_object& object) {
   constexpr uint32_t kUnusual = IS_OBJ_WEAKLY_REFERENCED | IS_OBJ_FREE_CALLED;
-  if (object.handlers != &std_object_handlers || (GC_FLAGS(&object) & kUnusual) != 0 ||
-      object.ce->destructor != nullptr || zend::isLazy(object)) {
-    return false;
-  }
-  // An object with magic accessors keeps their guards behind its properties.
-  return (object.ce->ce_flags & ZEND_ACC_USE_GUARDS) == 0 ||
-         Z_TYPE(object.properties_table[object.ce->default_properties_count]) != IS_ARRAY;
+  return object.handlers == &std_object_handlers && (GC_FLAGS(&object) & kUnusual) == 0 &&
+         GC_TYPE(&object) == IS_OBJECT && object.ce->destructor == nullptr && !zend::isLazy(object);
 }
 
 // Unlike an array, such a table is never offered to the collector.
-void releaseTable(zend_array* table, LazySync& sync) {
+[[gnu::noinline]] void releaseTable(zend_array* table, LazySync& sync) {
   if ((GC_FLAGS(table) & IS_ARRAY_IMMUTABLE) == 0 && GC_DELREF(table) == 0 &&
       GC_TYPE(table) != IS_NULL)
-    destroy(reinterpret_cast<zend_refcounted*>(table), sync);
+    destroyArray(table, sync);
+}
+
+[[gnu::noinline]] void unbindFromType(zend_object* object, zval* property) {
+  if (zend_property_info* info = zend_get_typed_property_info_for_slot(object, property))
+    ZEND_REF_DEL_TYPE_SOURCE(Z_REF_P(property), info);
 }
 
 void destroyObject(zend_object* object, LazySync& sync) {
+  if (!isOrdinary(*object) || !hasNativeRoom()) [[unlikely]] {
+    return destroyInEngine(object, sync);
+  }
+  zval* end = object->properties_table + object->ce->default_properties_count;
+  // An object with magic accessors keeps their guards behind its properties: a name, or a table.
+  if ((object->ce->ce_flags & ZEND_ACC_USE_GUARDS) != 0) {
+    if (Z_TYPE_P(end) == IS_ARRAY) return destroyInEngine(object, sync);
+    ++end;
+  }
   zend_objects_store& store = EG(objects_store);
-  const uint32_t handle = object->handle;
-  store.object_buckets[handle] = SET_OBJ_INVALID(object);
+  store.object_buckets[object->handle] = SET_OBJ_INVALID(object);
   GC_ADD_FLAGS(object, IS_OBJ_DESTRUCTOR_CALLED | IS_OBJ_FREE_CALLED);
   GC_SET_REFCOUNT(object, 1);
   if (object->properties != nullptr) releaseTable(object->properties, sync);
-  zval* properties = object->properties_table;
-  for (zval& property : std::span(properties, object->ce->default_properties_count)) {
-    if (Z_ISREF(property) && ZEND_REF_HAS_TYPE_SOURCES(Z_REF(property))) [[unlikely]] {
-      if (zend_property_info* info = zend_get_typed_property_info_for_slot(object, &property)) {
-        ZEND_REF_DEL_TYPE_SOURCE(Z_REF(property), info);
-      }
+  for (zval* property = object->properties_table; property != end; ++property) {
+    if (!Z_REFCOUNTED_P(property)) continue;
+    if (Z_ISREF_P(property) && ZEND_REF_HAS_TYPE_SOURCES(Z_REF_P(property))) [[unlikely]] {
+      unbindFromType(object, property);
     }
-    release(property, sync);
+    releaseCounted(*property, sync);
   }
-  if ((object->ce->ce_flags & ZEND_ACC_USE_GUARDS) != 0)
-    release(properties[object->ce->default_properties_count], sync);
-  GC_REMOVE_FROM_BUFFER(object);
-  zend::deallocate(object);
+  zend::removeRoot(reinterpret_cast<zend_refcounted*>(object));
+  const uint32_t handle = object->handle;
   SET_OBJ_BUCKET_NUMBER(store.object_buckets[handle], store.free_list_head);
   store.free_list_head = static_cast<int>(handle);
+  zend::deallocate(object);
 }
 
 // Whether all that the closure holds outlives it, but for strings.
@@ -123,7 +150,8 @@ bool diesAlone(const zend::Closure& closure) {
                              &Bucket::val);
 }
 
-[[gnu::noinline]] void destroyInEngine(zend_refcounted* counted, LazySync& sync) {
+[[gnu::noinline]] void destroyInEngine(void* value, LazySync& sync) {
+  auto* counted = static_cast<zend_refcounted*>(value);
   if (GC_TYPE(counted) == IS_OBJECT &&
       reinterpret_cast<zend_object*>(counted)->ce == zend_ce_closure &&
       diesAlone(*reinterpret_cast<zend::Closure*>(counted))) {
@@ -136,22 +164,10 @@ bool diesAlone(const zend::Closure& closure) {
   rc_dtor_func(counted);
 }
 
-void destroy(zend_refcounted* counted, LazySync& sync) {
-  auto* object = reinterpret_cast<zend_object*>(counted);
-  auto* array = reinterpret_cast<zend_array*>(counted);
-  const uint8_t type = GC_TYPE(counted);
-  if (type == IS_STRING) return zend::deallocate(counted);
-  // The engine takes less native stack for each level of a deep value.
-  if (hasNativeRoom()) [[likely]] {
-    if (type == IS_ARRAY && isOrdinary(*array)) return destroyArray(array, sync);
-    if (type == IS_OBJECT && isOrdinary(*object)) return destroyObject(object, sync);
-    if (type == IS_REFERENCE) {
-      release(reinterpret_cast<zend_reference*>(counted)->val, sync);
-      zend::deallocate(counted);
-      return;
-    }
-  }
-  destroyInEngine(counted, sync);
+void destroyOther(zend_refcounted* counted, LazySync& sync) {
+  if (GC_TYPE(counted) != IS_REFERENCE || !hasNativeRoom()) return destroyInEngine(counted, sync);
+  release(reinterpret_cast<zend_reference*>(counted)->val, sync);
+  zend::deallocate(counted);
 }
 
 }  // namespace
@@ -161,7 +177,8 @@ void hookCycleCollector() {
 }
 
 void finishRelease(zend_refcounted* counted, LazySync& sync) {
-  GC_REFCOUNT(counted) == 0 ? destroy(counted, sync) : offerToCollector(counted, sync);
+  GC_REFCOUNT(counted) == 0 ? destroy(counted, GC_TYPE(counted), sync)
+                            : offerToCollector(counted, sync);
 }
 
 void freeString(void* string) { zend::deallocate(string); }

@@ -15,9 +15,11 @@ constexpr ptrdiff_t kOverwrittenSlots = 96;
 constexpr uint32_t kWalkedOplines = 512;
 constexpr size_t kWalkedSlots = 512;
 
-// It looks counted, so that any use of it faults.
+// It looks counted and cannot be written, so that any use of it faults. It can be read, since 8.4
+// follows the opline that a built-in's frame lacks when it closes a generator during an exception.
 void overwrite(zval& slot) {
-  Z_LVAL(slot) = 0x7e57'dead'0000;
+  static constexpr std::array<uint64_t, 8> kNothing{0x7e57'dead'7e57'dead, 0, 0x7e57'dead'0000};
+  Z_PTR(slot) = const_cast<uint64_t*>(kNothing.data());
   Z_TYPE_INFO(slot) = IS_ARRAY_EX;
   Z_EXTRA(slot) = 0x7e57dead;
 }

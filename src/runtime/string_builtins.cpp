@@ -224,6 +224,37 @@ WordPair replaceSubstrings(zend_string* needle, zend_string* replacement, zend_s
   return fresh(result);
 }
 
+WordPair fillFormat(zend_string* format, uint32_t integers, uint64_t first, uint64_t second,
+                    uint64_t third) {
+  constexpr size_t kMostValues = 3;
+  std::array<std::array<char, MAX_LENGTH_OF_LONG>, kMostValues> digits;
+  std::array<std::string_view, 2 * kMostValues + 1> pieces;
+  const std::array values{first, second, third};
+  std::string_view rest = zend::view(format);
+  size_t count = 0;
+  for (size_t at = 0; (at = rest.find('%')) != std::string_view::npos; ++count) {
+    pieces[2 * count] = rest.substr(0, at);
+    rest.remove_prefix(at + 2);
+    if ((integers >> count & 1) != 0) {
+      char* end = &digits[count].back();
+      pieces[2 * count + 1] = {zend_print_long_to_buf(end, static_cast<zend_long>(values[count])),
+                               end};
+    } else {
+      pieces[2 * count + 1] = zend::view(reinterpret_cast<const zend_string*>(values[count]));
+    }
+  }
+  pieces[2 * count] = rest;
+  const std::span used = std::span{pieces}.first(2 * count + 1);
+  size_t length = 0;
+  for (const std::string_view piece : used) length += piece.size();
+  if (length > kLongestResult) return kDeclined;
+  zend_string* result = zend::allocateString(length);
+  char* target = ZSTR_VAL(result);
+  for (const std::string_view piece : used) target = copyBytes(target, piece.data(), piece.size());
+  *target = '\0';
+  return fresh(result);
+}
+
 WordPair escapeHtml(zend_string* text, zend_long flags, const void* charset) {
   if ((flags & ENT_HTML_SUBSTITUTE_DISALLOWED_CHARS) != 0 || ZSTR_LEN(text) > kLongestResult ||
       !meansUtf8(static_cast<const zend_string*>(charset)))

@@ -56,6 +56,9 @@ uintptr_t consistsOf(zend_string* string, int (*test)(int));
 
 // These decline with a payload of 0. A null `charset` is the default one.
 WordPair replaceSubstrings(zend_string* needle, zend_string* replacement, zend_string* haystack);
+// Each % takes the next value. `integers` has a bit for each that is no string.
+WordPair fillFormat(zend_string* format, uint32_t integers, uint64_t first, uint64_t second,
+                    uint64_t third);
 WordPair escapeHtml(zend_string* text, zend_long flags, const void* charset);
 
 }  // namespace tusk::runtime

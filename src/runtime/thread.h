@@ -9,6 +9,7 @@
 
 namespace tusk::runtime {
 
+class Callback;
 class LazySync;
 
 struct NativeStack {
@@ -38,7 +39,7 @@ struct Thread {
   // can strand it.
   LazySync* syncForCollector = nullptr;
 
-  const zend_fcall_info_cache* comparator = nullptr;  // Of the sort that is about to compare.
+  const Callback* comparator = nullptr;  // Of the sort that is about to compare.
   std::optional<bool> sortsMakeRoots;
   bool sortsAlwaysCopy = false;
 

@@ -20,29 +20,37 @@ bool isGlobalAt(uintptr_t place, const zend_string* name) {
          !Z_ISUNDEF(globals.arData[place].val);
 }
 
-void addToStore(zend_object* object) {
-  zend_objects_store& store = EG(objects_store);
-  // During shutdown the engine stops reusing handles.
-  if (store.free_list_head == -1 || (EG(flags) & EG_FLAGS_OBJECT_STORE_NO_REUSE) != 0) {
-    return zend_objects_store_put(object);
-  }
-  object->handle = store.free_list_head;
-  store.free_list_head =
-      static_cast<int>(GET_OBJ_BUCKET_NUMBER(store.object_buckets[object->handle]));
-  store.object_buckets[object->handle] = object;
-}
-
-}  // namespace
-
-zend_object* allocateObject(zend_class_entry* ce, size_t bytes) {
-  auto* object = zend::allocate<zend_object>(bytes);
+[[gnu::always_inline]] inline zend_object* startObject(void* block, zend_class_entry* ce) {
+  auto* object = static_cast<zend_object*>(block);
   GC_SET_REFCOUNT(object, 1);
   GC_TYPE_INFO(object) = GC_OBJECT;
   zend::clearExtraFlags(*object);
   object->ce = ce;
   object->handlers = &std_object_handlers;
   object->properties = nullptr;
-  addToStore(object);
+  return object;
+}
+
+[[gnu::noinline]] zend_object* allocateThroughEngine(zend_class_entry* ce, size_t bytes) {
+  zend_object* object = startObject(zend::allocate(bytes), ce);
+  zend_objects_store_put(object);
+  return object;
+}
+
+}  // namespace
+
+zend_object* allocateObject(zend_class_entry* ce, size_t bytes) {
+  zend_objects_store& store = EG(objects_store);
+  const int handle = store.free_list_head;
+  // During shutdown the engine stops reusing handles.
+  const bool reuses = handle != -1 && (EG(flags) & EG_FLAGS_OBJECT_STORE_NO_REUSE) == 0;
+  void* block = reuses ? zend::tryToAllocate(bytes) : nullptr;
+  if (block == nullptr) return allocateThroughEngine(ce, bytes);
+  zend_object* object = startObject(block, ce);
+  object->handle = handle;
+  const auto next = GET_OBJ_BUCKET_NUMBER(std::exchange(store.object_buckets[handle], object));
+  store.free_list_head = static_cast<int>(next);
+  __builtin_prefetch(store.object_buckets + std::max<intptr_t>(next, 0), 1);
   return object;
 }
 

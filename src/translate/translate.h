@@ -29,7 +29,7 @@ struct OplineCounts {
 struct Options {
   bool inlining = true;
   bool peeling = true;
-  bool unbuiltLists = true;
+  bool knowsLiterals = true;
   bool lazyStores = true;
   bool intrinsics = true;
   bool directCallbacks = true;

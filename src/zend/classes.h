@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "zend/engine.h"
 
 // Questions about classes whose answers run no PHP code and raise nothing.
@@ -15,6 +17,17 @@ inline bool hasStandardHandlers(Class ce) {
 inline bool isClonedByCopying(const zend_object& object) {
   return object.handlers == &std_object_handlers && object.ce->clone == nullptr &&
          object.properties == nullptr && !isLazy(object);
+}
+
+// Whether it is a user function that takes this many arguments by value, returns by value, and has
+// no other needs.
+inline bool isCalledPlainly(const zend_function& function, uint32_t argumentCount) {
+  constexpr uint32_t kUnusual = kWarnsOnCall | ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC |
+                                ZEND_ACC_RETURN_REFERENCE | ZEND_ACC_CALL_VIA_TRAMPOLINE;
+  // The word has the function's type, and the modes of its first parameters.
+  return function.quick_arg_flags == ZEND_USER_FUNCTION &&
+         (function.common.fn_flags & kUnusual) == 0 &&
+         argumentCount <= std::min<uint32_t>(function.common.num_args, MAX_ARG_FLAG_NUM);
 }
 
 // What this request has declared by the name, or null.

@@ -199,6 +199,8 @@ DataArea::Record Emitter::recordOf(const Instruction& instruction) {
   const std::span observed = function.observed(instruction);
   const auto wordOfTerm = [&](const Term& term) -> uint16_t {
     if (term.operand >= 0) return wordOf(observed[term.operand]);
+    if (term.operand <= Term::kFirstVirtual)
+      return kFirstVirtualWord + Term::kFirstVirtual - term.operand;
     if (term.operand == Term::kThread) return kThreadPointer;
     return term.operand == Term::kFrame ? kFramePointer : kZeroWord;
   };
@@ -217,8 +219,15 @@ DataArea::Record Emitter::recordOf(const Instruction& instruction) {
   for (const ir::FixedStore* store : state.fixedStores) entries_.push_back(entryOf(*store));
   const SyncRecord header{state.token, static_cast<uint16_t>(frameBytes_),
                           static_cast<uint16_t>(entries_.size()),
-                          static_cast<uint16_t>(entries.size() - state.storeCount)};
+                          static_cast<uint16_t>(entries.size() - state.storeCount),
+                          static_cast<uint16_t>(state.virtuals.count)};
   add(entries.subspan(state.storeCount));
+  for (const ir::Instr* each : state.virtuals.of(function.virtuals)) {
+    std::array<int64_t, 2 * kEntriesOfVirtual> words{each->imm};
+    std::ranges::transform(each->args, words.begin() + 1, &ir::Instr::imm);
+    for (size_t i = 0; i < words.size(); i += 2)
+      entries_.push_back(data.numberOf({.addends = {words[i], words[i + 1]}}));
+  }
   if (instruction.op == Opcode::SlowCall || instruction.op == Opcode::Resolve) {
     PlainEntry pair{.addends = {instruction.imm}};
     size_t half = 1;

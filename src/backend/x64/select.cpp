@@ -60,7 +60,11 @@ class Selector {
       case Op::ThreadPointer:
       case Op::Param:
       case Op::Second:
+      case Op::Virtual:
         return;
+      case Op::Allocate:
+      case Op::Hold:
+        throw std::logic_error{"an allocation has not been lowered"};
       case Op::Add:
       case Op::Sub:
       case Op::Mul:

@@ -226,6 +226,16 @@ Term Selection::termOf(const ir::Instr* value, int64_t addend) {
   if (isConstant(value)) return {Term::kZero, wrappingAdd(addend, value->imm)};
   if (value->is(Op::FramePointer)) return {Term::kFrame, addend};
   if (value->is(Op::ThreadPointer)) return {Term::kThread, addend};
+  if (const ir::Instr* whole = ir::virtualOf(value)) {
+    Range& known = function.states.back().virtuals;
+    const std::span earlier = known.of(function.virtuals);
+    const auto number = static_cast<uint32_t>(std::ranges::find(earlier, whole) - earlier.begin());
+    if (number == earlier.size()) {
+      function.virtuals.push_back(whole);
+      ++known.count;
+    }
+    return {Term::kFirstVirtual - static_cast<int32_t>(2 * number + (value != whole)), addend};
+  }
   const Value variable = valueOf(value);
   uint32_t& index = indexInState_[value->id];
   if (index >= stateValues_.size() || stateValues_[index] != variable) {
@@ -240,7 +250,11 @@ void Selection::lowerState(const ir::State& state) {
   const auto storeCount = static_cast<uint32_t>(state.stores.size());
   const Range range{static_cast<uint32_t>(entries.size()),
                     storeCount + static_cast<uint32_t>(state.retains.size())};
-  function.states.push_back({state.token, range, storeCount, state.fixedStores});
+  function.states.push_back({state.token,
+                             range,
+                             storeCount,
+                             state.fixedStores,
+                             {static_cast<uint32_t>(function.virtuals.size()), 0}});
   stateValues_.clear();
   for (const ir::Writeback& store : state.stores) {
     entries.push_back({termOf(store.base, store.offset), termOf(store.value, 0), store.width});

@@ -17,8 +17,12 @@ constexpr size_t kMostStubBytes = 8192;
 // keeps the SavedRegisters in rbx while the stack pointer is rounded down for the handler.
 class StubWriter : public Xbyak::CodeGenerator {
  public:
-  StubWriter(std::span<uint8_t> buffer, const uint8_t* address, const SyncHandlers& handlers)
-      : CodeGenerator{buffer.size(), buffer.data()}, address_{address}, handlers_{handlers} {}
+  StubWriter(std::span<uint8_t> buffer, const uint8_t* address, const SyncHandlers& handlers,
+             std::optional<RootBufferPlace> roots)
+      : CodeGenerator{buffer.size(), buffer.data()},
+        address_{address},
+        handlers_{handlers},
+        roots_{roots} {}
 
   Stubs writeAll() {
     Stubs stubs;
@@ -131,21 +135,66 @@ class StubWriter : public Xbyak::CodeGenerator {
     return start;
   }
 
+  // Returns from the stub, unless the handler is needed.
+  void tryToAddRoot(const Xbyak::Reg64& counted) {
+    Xbyak::Label reuse;
+    Xbyak::Label put;
+    Xbyak::Label refuse;
+    const auto restoreTemporaries = [&] {
+      for (const Xbyak::Reg64& reg : {rdx, rcx, rax}) pop(reg);
+    };
+    for (const Xbyak::Reg64& reg : {rax, rcx, rdx}) push(reg);
+    mov(rcx, roots_->address);
+    if (roots_->followsThreadPointer) add(rcx, gpr(kThreadPointer));
+    cmp(byte[rcx + refcount::kRootsProtectedOffset], 0);
+    jne(refuse);
+    mov(edx, dword[rcx + refcount::kRootsEndOffset]);
+    cmp(edx, refcount::kRootPlaceLimit);
+    jae(refuse);
+    mov(eax, dword[rcx + refcount::kFirstFreeRootOffset]);
+    test(eax, eax);
+    jnz(reuse);
+    cmp(edx, dword[rcx + refcount::kRootThresholdOffset]);
+    jae(refuse);
+    mov(eax, edx);
+    inc(dword[rcx + refcount::kRootsEndOffset]);
+    jmp(put);
+    L(reuse);
+    mov(rdx, qword[rcx + refcount::kRootPlacesOffset]);
+    mov(edx, dword[rdx + rax * 8]);
+    shr(edx, 3);
+    mov(dword[rcx + refcount::kFirstFreeRootOffset], edx);
+    L(put);
+    mov(rdx, qword[rcx + refcount::kRootPlacesOffset]);
+    mov(qword[rdx + rax * 8], counted);
+    inc(dword[rcx + refcount::kRootCountOffset]);
+    shl(eax, refcount::kRootPlaceShift);
+    or_(eax, refcount::kSuspectColour);
+    or_(dword[counted + refcount::kTypeInfoOffset], eax);
+    restoreTemporaries();
+    ret(sizeof(SavedRegisters::record));
+    L(refuse);
+    restoreTemporaries();
+  }
+
   // A reference that lives on comes here for its content, which is mostly a root already.
   const void* writeRelease(RegisterSet doubles) {
     const void* start = startRoutine();
     const Xbyak::Reg64 counted = gpr64(kScratch);
+    Xbyak::Label offer;
     Xbyak::Label slow;
     test(counted, counted);
-    jz(slow);
+    jz(slow, T_NEAR);
     cmp(dword[counted + refcount::kCountOffset], 0);
-    je(slow);
+    je(slow, T_NEAR);
     cmp(dword[counted + refcount::kTypeInfoOffset], refcount::kReferenceTypeInfo);
-    jne(slow);
+    jne(offer);
     mov(counted, qword[counted + refcount::kContentOffset]);
     test(dword[counted + refcount::kTypeInfoOffset], refcount::kNeedsNoRootMask);
-    jz(slow);
+    jz(offer);
     ret(sizeof(SavedRegisters::record));
+    L(offer);
+    if (roots_) tryToAddRoot(counted);
     L(slow);
     callAndReturn(asInteger(handlers_.release), doubles);
     return start;
@@ -164,6 +213,7 @@ class StubWriter : public Xbyak::CodeGenerator {
 
   const uint8_t* address_;
   const SyncHandlers& handlers_;
+  std::optional<RootBufferPlace> roots_;
   Xbyak::Label exit_;
   Xbyak::Label leaveAfterCall_;
 };
@@ -179,10 +229,11 @@ const void* callerOfStub(const Stubs& stubs, const void* address, uintptr_t fram
   return reinterpret_cast<const uint8_t*>(saved.returnAddress) - 1;
 }
 
-StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers) {
+StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers,
+                       std::optional<RootBufferPlace> roots) {
   StubCode code;
   code.bytes.resize(kMostStubBytes);
-  StubWriter writer{code.bytes, address, handlers};
+  StubWriter writer{code.bytes, address, handlers, roots};
   code.stubs = writer.writeAll();
   code.bytes.resize(writer.getSize());
   return code;

@@ -6,7 +6,6 @@
 #include "translate/driver/loops.h"
 #include "translate/driver/oplines.h"
 #include "translate/driver/tracelets.h"
-#include "translate/state/unbuilt_lists.h"
 
 namespace tusk::translate {
 namespace {
@@ -31,7 +30,6 @@ bool wasReached(const Env& env, uint32_t opline) {
 
 void exitTo(Env& env, const zend_op& target, ExitReason reason) {
   if (reason == ExitReason::Unreached) env.b.block()->cold = true;
-  buildLists(env);
   env.b.terminate(Op::Exit, {}, env.stateAt(target, ExitKind::Resume, reason));
 }
 
@@ -52,7 +50,6 @@ void limitUnstoredLocals(Env& env) {
 void limitTrackedSlots(Env& env) {
   std::vector<Slot>& slots = env.state.slots;
   if (slots.size() <= kTrackedSlotLimit) return;
-  buildLists(env);
   const auto oldest = std::span{slots}.first(slots.size() - kTrackedSlotLimit * 3 / 4);
   for (Slot& slot : oldest) env.state.flush(env.b, slot);
   slots.erase(slots.begin(), slots.begin() + std::ssize(oldest));
@@ -142,7 +139,6 @@ void translateTracelet(Env& env, uint32_t start) {
 
 void goTo(Env& env, const zend_op& target) {
   if (!env.b.reachable()) return;
-  buildLists(env);
   env.leaveIfExposed(target);
   Activation& activation = *env.activation;
   const uint32_t index = activation.indexOf(target);

@@ -6,7 +6,6 @@
 #include "runtime/callables.h"
 #include "translate/driver/control_flow.h"
 #include "translate/state/frames.h"
-#include "translate/state/unbuilt_lists.h"
 
 namespace tusk::translate {
 namespace {
@@ -150,7 +149,6 @@ const void* handlerFunction(const Env& env) {
 
 void interpret(Env& env) {
   const zend_op& op = *env.op;
-  buildLists(env);
   if (!env.b.reachable()) return;
   if (mayRepeatDefault(env)) return leaveToInterpreter(env);
   if (OplineCounts* counts = env.job.options.counts) {

@@ -7,10 +7,11 @@
 #include "translate/families/arguments.h"
 #include "translate/families/families.h"
 #include "translate/families/placed_arguments.h"
-#include "translate/state/unbuilt_lists.h"
 
 namespace tusk::translate {
 namespace {
+
+constexpr uint8_t kMostHopefulVersions = 20;
 
 using Translation = bool (*)(Env&);
 
@@ -138,6 +139,15 @@ constexpr std::array<Translation, 256> kTranslations = [] {
   return byOpcode;
 }();
 
+// A guard before a call cannot fail in place. But a method call can do without a prediction.
+bool cannotBeginCall(const Env& env) {
+  const profile::OplineSnapshot& seen = *env.profile;
+  if (seen.misses == 0 || !zend::beginsCall(*env.op)) return false;
+  return env.op->opcode != ZEND_INIT_METHOD_CALL || env.isTracelet() ||
+         seen.saw(profile::Saw::UnusualCallee) || seen.saw(profile::Saw::OwnMethodLookup) ||
+         env.job.version > kMostHopefulVersions;
+}
+
 bool translateNatively(Env& env) {
   const zend_op& op = *env.op;
   // The stack of pending calls has no other way through these.
@@ -145,8 +155,8 @@ bool translateNatively(Env& env) {
   if (op.opcode == ZEND_CHECK_UNDEF_ARGS && !env.state.stack.back().frame->external)
     return fillGaps(env);
   if (zend::endsCall(op) && op.opcode != ZEND_CALLABLE_CONVERT) return translateCall(env);
-  const bool refused = env.profile->misses == UINT8_MAX || env.job.troublesome.contains(&op) ||
-                       (env.profile->misses > 0 && zend::beginsCall(op));
+  const bool refused =
+      env.profile->misses == UINT8_MAX || env.job.troublesome.contains(&op) || cannotBeginCall(env);
   if (!refused && meetsOnlyFixedArrays(env)) return translateFixedArrayAccess(env);
   return !refused && kTranslations[op.opcode] != nullptr && kTranslations[op.opcode](env);
 }
@@ -159,9 +169,9 @@ void translateOpline(Env& env, const zend_op& op, const profile::OplineSnapshot&
   if (OplineCounts* counts = env.job.options.counts) countOpline(env, counts->native, 1);
   if (!env.job.options.lazyStores) env.state.flush(env.b);
   env.stress();
-  if (env.job.options.verify && !hasUnbuiltLists(env)) verifyOperands(env);
+  if (env.job.options.verify) verifyOperands(env);
   const double weight = env.b.reachable() ? env.b.block()->weight : 0;
-  if (!translateUnbuiltList(env) && !translateNatively(env)) {
+  if (!translateNatively(env)) {
     interpret(env);
   } else if (op.opcode != ZEND_RECV) {
     env.report.oplinesPerRun += weight;

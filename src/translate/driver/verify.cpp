@@ -9,6 +9,8 @@ void verifyOperand(Env& env, Operand operand) {
       operand.isSlot() ? env.state.find(env.activation->depth, operand.offset) : nullptr;
   if (slot == nullptr || slot->bare || !slot->value.type.is(types::Stored)) return;
   Value value = slot->value;
+  // The check would make it escape.
+  if (slot->isDirty() && value.literal != nullptr) return;
   if (slot->isDirty() && !value.mayBeCounted() && value.tag->isConst()) return;
   // Knowing the type spares compiled code this load, so memory may contradict it unnoticed.
   if (!slot->isDirty()) {

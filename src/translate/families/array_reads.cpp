@@ -34,6 +34,9 @@ Instr* findPacked(Env& env, Instr* array, Instr* index, Missing missing, bool ma
 
 Input readElement(Env& env, const Value& array, const Value& key, Undefined undefined) {
   const Seen seen = env.profile->element;
+  if (const std::optional<Value> known = findInLiteral(env, array, key);
+      known && (undefined == Undefined::Allowed || !known->type.is(types::Undef)))
+    return {{}, *known, *known, expectedOf(known->type, seen)};
   const bool mayBeMissing = undefined == Undefined::Allowed &&
                             (seen.content().mayBe(types::Undef) || env.profile->misses > 0);
   Instr* element =
@@ -75,6 +78,7 @@ Instr* isPacked(Env& env, Instr* array) {
 }
 
 Instr* elementCount(Env& env, const Value& array) {
+  if (array.literal != nullptr) return env.b.constant(std::ssize(array.literal->elements));
   return env.b.load(array.payload, field::kArrayCount);
 }
 
@@ -203,6 +207,9 @@ bool translateIssetElement(Env& env) {
   forArrayOrNull(
       env, container, [&] { finish(b.constant(asksIfEmpty ? 1 : 0)); },
       [&](const Value& array) {
+        if (const std::optional<Value> known = findInLiteral(env, array, key.value);
+            known && !asksIfEmpty)
+          return finish(hasType(b, *known, types::Plain - types::Null));
         // The element's type is beside the point, so the profile is asked about references only.
         Seen any = seen.element;
         if (!asksIfEmpty) any.add(types::Plain | types::Undef);

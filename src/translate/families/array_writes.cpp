@@ -10,9 +10,6 @@ namespace {
 
 using Label = Builder::Label;
 
-// In a longer literal, an element's place is not worked out from those before it.
-constexpr int kLiteralScanLimit = 128;
-
 // Returns the array in the first operand, which nothing else holds. If a later guard fails, the
 // interpreter finds that done which it would have done first itself.
 Instr* writableArray(Env& env) {
@@ -58,7 +55,38 @@ Instr* writableArray(Env& env) {
   return array;
 }
 
-// The new element holds garbage, or null. Nothing may fail after this.
+// What the profile has seen of an element that is added, as null, if it is missing.
+Seen seenAfterAdding(const Env& env) {
+  Seen seen = env.profile->element;
+  if (seen.isEmpty() || seen.content().mayBe(types::Undef)) seen.add(types::Null);
+  return seen;
+}
+
+Place elementForWrite(Env& env, Instr* array, const Value& key, bool mustExist) {
+  const Seen seen = env.profile->element;
+  const bool wasThere =
+      !seen.isEmpty() && !seen.content().mayBe(types::Undef) && env.profile->misses == 0;
+  if (!wasThere && !mustExist) {
+    return placeAt(env, lookUpElement(env, array, key), field::kElement,
+                   types::Stored - types::Undef);
+  }
+  Instr* element = findElement(env, array, env.profile->op1, key, Missing::Unexpected);
+  const Place place = placeAt(env, element, field::kElement);
+  const Type outer = seen.outer() - types::Undef;
+  const bool narrow = outer.isSingle() || (outer.is(types::Uncounted) && !outer.isEmpty());
+  return requireType(env, place, narrow ? outer : types::Stored - types::Undef, seen.outer());
+}
+
+bool canWriteElement(Env& env) {
+  const zend_op& op = *env.op;
+  const Type containers = expectedOf(env, zend::op1(op), env.profile->op1);
+  return containers.mayBe(types::Array | types::Null | types::Undef) && op.op1_type != IS_UNUSED &&
+         (op.op1_type == IS_CV || env.profile->op1.indirect() || env.profile->op1.isEmpty()) &&
+         (op.op2_type == IS_UNUSED || canBeKey(expectedOf(env, zend::op2(op), env.profile->op2)));
+}
+
+}  // namespace
+
 Instr* appendElement(Env& env, Instr* array) {
   Builder& b = env.b;
   Label done;
@@ -92,84 +120,10 @@ Instr* lookUpElement(Env& env, Instr* array, const Value& key) {
   return b.bind(done);
 }
 
-// What the profile has seen of an element that is added, as null, if it is missing.
-Seen seenAfterAdding(const Env& env) {
-  Seen seen = env.profile->element;
-  if (seen.isEmpty() || seen.content().mayBe(types::Undef)) seen.add(types::Null);
-  return seen;
-}
-
-Place elementForWrite(Env& env, Instr* array, const Value& key, bool mustExist) {
-  const Seen seen = env.profile->element;
-  const bool wasThere =
-      !seen.isEmpty() && !seen.content().mayBe(types::Undef) && env.profile->misses == 0;
-  if (!wasThere && !mustExist) {
-    return placeAt(env, lookUpElement(env, array, key), field::kElement,
-                   types::Stored - types::Undef);
-  }
-  Instr* element = findElement(env, array, env.profile->op1, key, Missing::Unexpected);
-  const Place place = placeAt(env, element, field::kElement);
-  const Type outer = seen.outer() - types::Undef;
-  const bool narrow = outer.isSingle() || (outer.is(types::Uncounted) && !outer.isEmpty());
-  return requireType(env, place, narrow ? outer : types::Stored - types::Undef, seen.outer());
-}
-
-bool canWriteElement(Env& env) {
-  const zend_op& op = *env.op;
-  const Type containers = expectedOf(env, zend::op1(op), env.profile->op1);
-  return containers.mayBe(types::Array | types::Null | types::Undef) && op.op1_type != IS_UNUSED &&
-         (op.op1_type == IS_CV || env.profile->op1.indirect() || env.profile->op1.isEmpty()) &&
-         (op.op2_type == IS_UNUSED || canBeKey(expectedOf(env, zend::op2(op), env.profile->op2)));
-}
-
 Input readKeyIfAny(Env& env) {
   return env.op->op2_type == IS_UNUSED ? Input{}
                                        : readKey(env, zend::op2(*env.op), env.profile->op2);
 }
-
-// Where an element stands in an array literal whose earlier elements are all alike.
-struct LiteralPosition {
-  bool isList = false;  // There is room for it at `index`.
-  bool isNewName = false;
-  uint32_t index = 0;
-};
-
-LiteralPosition positionInLiteral(const Env& env) {
-  const zend_op& op = *env.op;
-  const auto nameOf = [](const zend_op& element) -> const zend_string* {
-    const zval* key = zend::op2(element).literal;
-    return key != nullptr && Z_TYPE_P(key) == IS_STRING && isName(Z_STR_P(key)) ? Z_STR_P(key)
-                                                                                : nullptr;
-  };
-  LiteralPosition position{op.op2_type == IS_UNUSED, nameOf(op) != nullptr};
-  const zend_op* earlier = &op;
-  while (earlier->opcode != ZEND_INIT_ARRAY || earlier->result.var != op.result.var) {
-    if (earlier == env.code().opcodes || &op - earlier == kLiteralScanLimit) return {};
-    --earlier;
-    if (!zend::resultOf(*earlier).isTemporary() || earlier->result.var != op.result.var) continue;
-    if ((earlier->opcode != ZEND_INIT_ARRAY && earlier->opcode != ZEND_ADD_ARRAY_ELEMENT) ||
-        earlier->op1_type == IS_UNUSED) {
-      return {};
-    }
-    ++position.index;
-    position.isList &= earlier->op2_type == IS_UNUSED;
-    position.isNewName = position.isNewName && nameOf(*earlier) != nullptr &&
-                         !zend_string_equals(nameOf(*earlier), nameOf(op));
-  }
-  position.isList &= (earlier->extended_value & ZEND_ARRAY_NOT_PACKED) == 0 &&
-                     position.index < earlier->extended_value >> ZEND_ARRAY_SIZE_SHIFT;
-  return position;
-}
-
-Instr* newLiteralArray(Env& env, bool isList) {
-  const uint32_t flags = env.op->extended_value;
-  const Helper& maker = isList                                 ? helper::newPackedArray
-                        : (flags & ZEND_ARRAY_NOT_PACKED) != 0 ? helper::newHashArray
-                                                               : helper::newUnshapedArray;
-  return env.call(maker, {env.b.constant(flags >> ZEND_ARRAY_SIZE_SHIFT)});
-}
-
-}  // namespace
 
 void setCounts(Env& env, Instr* array, Instr* used, Instr* elements) {
   env.b.store(array, field::kArrayUsed, used);
@@ -268,44 +222,6 @@ bool translateUnsetElement(Env& env) {
   b.jump(done);
   b.bind(done);
   env.release({{place.value, ir::RootCheck::ThroughReference}, keyDrop});
-  return true;
-}
-
-bool translateArrayLiteral(Env& env) {
-  Builder& b = env.b;
-  const zend_op& op = *env.op;
-  const bool begins = op.opcode == ZEND_INIT_ARRAY;
-  const LiteralPosition position = positionInLiteral(env);
-  if (op.op1_type == IS_UNUSED || (op.extended_value & ZEND_ARRAY_ELEMENT_REF) != 0 ||
-      (begins && op.op2_type == IS_UNUSED && !position.isList) ||
-      (op.op2_type != IS_UNUSED && !canBeKey(expectedOf(env, zend::op2(op), env.profile->op2)))) {
-    return false;
-  }
-  const Input source = read(env, zend::op1(op), env.profile->op1);
-  const Input key = readKeyIfAny(env);
-  if (!begins) env.state.load(b, env.slot(zend::resultOf(op)));
-  Instr* array =
-      begins ? newLiteralArray(env, position.isList) : env.slot(zend::resultOf(op)).value.payload;
-  Instr* element = nullptr;
-  if (position.isList) {
-    element = b.add(env.b.load(array, field::kArrayData),
-                    position.index * static_cast<int64_t>(sizeof(zval)));
-    setCounts(env, array, b.constant(position.index + 1), b.constant(position.index + 1));
-  } else if (position.isNewName) {
-    element = env.call(helper::addNewName, {array, key.value.payload});
-  } else if (key.operand.isUnused()) {
-    element = appendElement(env, array);
-  } else {
-    element = lookUpElement(env, array, key.value);
-    // A repeated key replaces a value, which may have a destructor.
-    if (!begins)
-      env.require(
-          hasType(b, loadTag(b, element, field::kElement, types::Stored), types::Uncounted));
-  }
-  storeValue(b, element, field::kElement, take(env, source));
-  const Drop keyDrop = discard(env, key);
-  if (begins) env.setResult(makeFreshArray(b, array));
-  env.release({keyDrop});
   return true;
 }
 

@@ -17,6 +17,17 @@ Instr* holdsElement(Env& env, Instr* element);
 // Whether keys of these kinds are worth a translation.
 inline bool canBeKey(Type expected) { return expected.mayBe(types::Long | types::String); }
 Input readKey(Env& env, Operand operand, Seen seen);
+// The second operand, which an append lacks.
+Input readKeyIfAny(Env& env);
+
+// The new element holds garbage, or null. Nothing may fail after this.
+Instr* appendElement(Env& env, Instr* array);
+// Adds a missing one, as null.
+Instr* lookUpElement(Env& env, Instr* array, const Value& key);
+
+// What an array that the translation has made holds under a constant key, which is Undef for
+// nothing. Empty if that is not known.
+std::optional<Value> findInLiteral(Env& env, const Value& array, const Value& key);
 
 enum class Missing : uint8_t {
   Unexpected,  // A missing element may fail a guard at once.

@@ -1,10 +1,8 @@
 #include <algorithm>
 
-#include "runtime/array_builtins.h"
-#include "runtime/array_callbacks.h"
 #include "runtime/calls.h"
-#include "runtime/iterators.h"
 #include "runtime/lookups.h"
+#include "runtime/stand_ins.h"
 #include "translate/driver/control_flow.h"
 #include "translate/driver/inlining.h"
 #include "translate/families/builtins.h"
@@ -136,14 +134,10 @@ void callCompiled(Env& env) {
 Instr* handlerOf(Env& env, const Frame& callee) {
   const zend_function& builtin = *callee.signature;
   zif_handler standIn = nullptr;
-  if (builtin.common.scope == zend_ce_generator && callee.passed == 1 &&
-      zend::view(builtin.common.function_name) == "send") {
-    standIn = runtime::sendToGenerator;
-  } else if (builtin.common.scope == nullptr && callee.passed == 2 &&
-             zend::view(builtin.common.function_name) == "array_merge") {
-    if (env.job.options.intrinsics && !zend::isDisputed(&builtin)) standIn = runtime::mergeArrays;
-  } else if (env.job.options.directCallbacks && !zend::isDisputed(&builtin)) {
-    standIn = runtime::callbackStandInFor(builtin);
+  if (!zend::isDisputed(&builtin)) {
+    if (env.job.options.intrinsics) standIn = runtime::findStandInThatComputes(builtin);
+    if (standIn == nullptr && env.job.options.directCallbacks)
+      standIn = runtime::findStandInThatCallsBack(builtin);
   }
   return standIn != nullptr ? env.b.pointer(reinterpret_cast<const void*>(standIn))
                             : env.b.load(callee.func, field::kBuiltinHandler);

@@ -63,7 +63,9 @@ bool translateYield(Env& env) {
   if (!releasesFirst) releaseOld();
   env.running().opline = &op + 1 - zend::kResumeDistance;
   env.state.flush(b);
-  b.terminate(Op::Return, {b.constant(0), b.constant(runtime::kTagHalt)});
+  static_assert(runtime::kHasYielded == 1);
+  Instr* isPlain = env.state.stack.size() == 1 ? b.isZero(env.hasException()) : b.constant(0);
+  b.terminate(Op::Return, {isPlain, b.constant(runtime::kTagHalt)});
   return true;
 }
 

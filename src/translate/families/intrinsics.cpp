@@ -223,6 +223,32 @@ Value htmlSpecialChars(Env& env, Arguments args) {
                     {args[0].payload, numberOr(env, args, 1, kDefaultFlags), charset}));
 }
 
+// Whether the format has just a %s, or for an integer a %d, for each argument in turn.
+bool hasPlainFormat(Arguments args) {
+  if (args[0].constantString() == nullptr) return false;
+  std::string_view rest = zend::view(args[0].constantString());
+  for (const Value& argument : args.subspan(1)) {
+    rest.remove_prefix(std::min(rest.find('%'), rest.size()));
+    if (!rest.starts_with("%s") && !(rest.starts_with("%d") && argument.type.is(types::Long)))
+      return false;
+    rest.remove_prefix(2);
+  }
+  return rest.find('%') == std::string_view::npos;
+}
+
+Value sprintf(Env& env, Arguments args) {
+  Builder& b = env.b;
+  std::array<Instr*, 3> values{b.constant(0), b.constant(0), b.constant(0)};
+  Instr* integers = b.constant(0);
+  for (size_t i = 0; i + 1 < args.size(); ++i) {
+    values.at(i) = args[i + 1].payload;
+    Instr* bit = b.emit(Op::Shl, hasType(b, args[i + 1], types::Long), static_cast<int64_t>(i));
+    integers = b.emit(Op::Or, {integers, bit});
+  }
+  return unlessDeclined(env, env.call(helper::fillFormat, {args[0].payload, integers, values[0],
+                                                           values[1], values[2]}));
+}
+
 template <const Helper& Order>
 Value compareStrings(Env& env, Arguments args) {
   return makeLong(env, env.call(Order, {args[0].payload, args[1].payload}));
@@ -370,6 +396,9 @@ constexpr Intrinsic kIntrinsics[] = {
     {"htmlspecialchars", htmlSpecialChars, 2, {String, Long}},
     {"htmlspecialchars", htmlSpecialChars, 3, {String, Long, String}},
     {"htmlspecialchars", htmlSpecialChars, 4, {String, Long, String, types::True}},
+    {"sprintf", sprintf, 2, {String, Long | String}, hasPlainFormat},
+    {"sprintf", sprintf, 3, {String, Long | String, Long | String}, hasPlainFormat},
+    {"sprintf", sprintf, 4, {String, Long | String, Long | String, Long | String}, hasPlainFormat},
     {"strcmp", compareStrings<helper::compareBytes>, 2, {String, String}},
     {"strcasecmp", compareStrings<helper::compareLetters>, 2, {String, String}},
     {"strncmp", strncmp, 3, {String, String, Long}},

@@ -18,6 +18,13 @@ Value keyOfBucket(Env& env, Instr* bucket) {
   return {payload, b.reachable() ? done.block->params[1] : payload, types::Long | types::String};
 }
 
+void fetchKey(Env& env, Instr* element, Instr* position, bool packed) {
+  if (!zend::resultOf(*env.op).isSlot()) return;
+  const Value key = packed ? makeValue(env.b, types::Long, position) : keyOfBucket(env, element);
+  retain(env.b, key);
+  env.setResult(key);
+}
+
 void fetchFrom(Env& env, Instr* array, Instr* position, bool packed) {
   Builder& b = env.b;
   const zend_op& op = *env.op;
@@ -32,11 +39,7 @@ void fetchFrom(Env& env, Instr* array, Instr* position, bool packed) {
 
   env.state.setBare(env.activation->depth, op.op1.var + kExtraOffset, b.add(position, 1),
                     Width::Bits32);
-  if (zend::resultOf(op).isSlot()) {
-    const Value key = packed ? makeValue(b, types::Long, position) : keyOfBucket(env, element);
-    retain(b, key);
-    env.setResult(key);
-  }
+  fetchKey(env, element, position, packed);
   const Value value = target.isLocal() ? source.value : source.outer;
   retain(b, value);
   if (!target.isLocal()) return env.setSlot(target.offset, value);
@@ -69,21 +72,58 @@ void assignIfExposed(Env& env, Operand variable, Instr* element) {
   env.state.mayBeExposed = false;
 }
 
+// Resumes a generator's code. Goes on where the iterator needs another way.
+void stepGenerator(Env& env, Instr* iterator, Instr* keyAddress, Builder::Label& stepped) {
+  Builder& b = env.b;
+  Builder::Label other;
+  Instr* code = env.call(helper::startGeneratorStep, {iterator});
+  Instr* frame = b.emit(Op::Second, {code});
+  b.orJump(b.isNotZero(code), other, 0.7);
+  Instr* call = b.emit(Op::CallPhp, {code, frame});
+  Instr* tag = b.emit(Op::Second, {call});
+  ir::Block* unusual = b.branch(b.isNotZero(call), ir::kAlmostAlways);
+  Instr* generator = b.load(iterator, field::kIteratedObject);
+  b.store(generator, field::kGeneratorFlags,
+          b.emit(Op::And, b.load(generator, field::kGeneratorFlags),
+                 ~ZEND_GENERATOR_CURRENTLY_RUNNING));
+  b.store(field::kCurrentFrame, env.frame().address);
+  if (!keyAddress->isConst(0)) {
+    const Value key = placeAt(env, generator, field::kGeneratorKey, types::Plain).value;
+    retain(b, key);
+    storeValue(b, env.frame().address, field::kTemporary.plus(env.op->result.var), key);
+  }
+  b.jump(stepped, {b.add(generator, field::kGeneratorValue.offset)});
+  b.setBlock(unusual);
+  b.jump(stepped,
+         {env.call(helper::finishGeneratorStep, {iterator, keyAddress, env.frame().address, tag})});
+  b.bind(other);
+}
+
+// Returns the address of the value, or null.
+Instr* stepIterator(Env& env, Instr* iterator) {
+  Builder& b = env.b;
+  const Operand key = zend::resultOf(*env.op);
+  const bool callsDirectly = env.job.options.directCallbacks;
+  Instr* keyAddress = key.isSlot() ? b.add(env.frame().address, key.offset) : b.constant(0);
+  Builder::Label stepped;
+  env.state.flush(b);
+  if (callsDirectly) stepGenerator(env, iterator, keyAddress, stepped);
+  b.jump(stepped,
+         {env.call(helper::advanceIterator, {iterator, keyAddress, b.constant(callsDirectly)})});
+  if (key.isSlot()) env.state.drop(env.activation->depth, key.offset);
+  return b.bind(stepped);
+}
+
 bool fetchFromIterator(Env& env) {
   Builder& b = env.b;
   const Operand target = zend::op2(*env.op);
-  const Operand key = zend::resultOf(*env.op);
   // The variable is checked before the iterator runs, which must not be able to change it.
   if (!target.isLocal() || env.frame().dynamicScope || env.profile->op2.reference()) return false;
   Instr* iterator = requireIterator(env).payload;
   const Place place =
       prepareAssignment(env, locate(env, target, env.profile->op2), env.profile->op2);
   if (place.base != nullptr) return false;
-  Instr* element =
-      env.call(helper::advanceIterator,
-               {iterator, key.isSlot() ? b.add(env.frame().address, key.offset) : b.constant(0),
-                b.constant(env.job.options.directCallbacks)});
-  if (key.isSlot()) env.state.drop(env.activation->depth, key.offset);
+  Instr* element = stepIterator(env, iterator);
   Path fetched = env.split(b.isZero(element), jumpProbability(env));
   env.checkException();
   goTo(env, *zend::jumpTargetOf(*env.op));
@@ -168,11 +208,7 @@ bool translateForeachFetchByReference(Env& env) {
   Instr* element = b.indexed(b.load(array, field::kArrayData), position, packed ? 4 : 5);
   const Value reference = referTo(env, placeAt(env, element, field::kElement));
   b.store(walker, field::kWalkerPosition, b.add(position, 1));
-  if (zend::resultOf(op).isSlot()) {
-    const Value key = packed ? makeValue(b, types::Long, position) : keyOfBucket(env, element);
-    retain(b, key);
-    env.setResult(key);
-  }
+  fetchKey(env, element, position, packed);
   const Place place = locate(env, variable, env.profile->op2);
   overwrite(env, place, reference);
   env.release({{place.value, ir::RootCheck::ThroughReference}});

@@ -6,7 +6,6 @@
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
 #include "translate/state/operands.h"
-#include "translate/state/unbuilt_lists.h"
 #include "zend/property_hooks.h"
 
 namespace tusk::translate {
@@ -96,7 +95,6 @@ bool translateFetchThroughHandler(Env& env) {
   const bool mayRunHook = zend::kHasPropertyHooks && env.op->opcode != ZEND_FETCH_OBJ_IS &&
                           env.op->op2_type == IS_CONST;
   const bool callsHooks = mayRunHook && meetsHooks(env);
-  if (callsHooks) buildLists(env);
   const std::optional<Operands> access = readOperands(env);
   if (!access) return false;
   if (callsHooks && Z_TYPE_P(zend::op2(*env.op).literal) == IS_STRING &&

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 #include "ir/effects.h"
-#include "translate/state/unbuilt_lists.h"
 
 namespace tusk::translate {
 
@@ -53,8 +52,6 @@ uint64_t Env::token(ExitKind kind, ExitReason reason) const {
 }
 
 ir::State* Env::stateAt(const zend_op& opline, ExitKind kind, ExitReason reason) {
-  if (b.reachable() && hasUnbuiltLists(*this))
-    throw std::runtime_error{"an exit would see a list that is not built"};
   StackEntry& entry = state.stack[state.runningDepth()];
   const zend_op* current = std::exchange(entry.opline, &opline);
   // Throwing overwrites the opline in memory, and the exit needs the true one.
@@ -75,16 +72,7 @@ ir::State* Env::emptyState(ExitKind kind, ExitReason reason) {
 ir::State* Env::exitBefore(ExitReason reason) { return stateAt(*op, ExitKind::Resume, reason); }
 
 void Env::guard(Instr* condition, ExitReason reason, bool protectsNothing) {
-  if (!hasUnbuiltLists(*this)) return b.guard(condition, exitBefore(reason), protectsNothing);
-  ir::Block* failed = b.branch(condition, ir::kAlmostAlways, protectsNothing);
-  if (failed == nullptr) return;
-  // The copy takes the exit, since callers may hold references into the state.
-  Path passed{b.block(), std::move(state)};
-  resume({failed, passed.state});
-  failed->cold = true;
-  buildLists(*this);
-  b.terminate(Op::Exit, {}, exitBefore(reason));
-  resume(std::move(passed));
+  b.guard(condition, exitBefore(reason), protectsNothing);
 }
 
 void Env::exitUnless(Instr* condition, ExitReason reason) {
@@ -150,7 +138,7 @@ Instr* Env::checked(Op operation, Instr* lhs, Instr* rhs) {
   const auto pick = [&](Op add, Op sub, Op mul) {
     return operation == Op::Add ? add : operation == Op::Sub ? sub : mul;
   };
-  if (isTracelet() || profile->misses > 0 || hasUnbuiltLists(*this)) {
+  if (isTracelet() || profile->misses > 0) {
     require(
         b.isZero(b.emit(pick(Op::AddOverflows, Op::SubOverflows, Op::MulOverflows), {lhs, rhs})));
     return b.emit(operation, {lhs, rhs});
@@ -177,11 +165,6 @@ void Env::suspend(std::vector<Path>& paths) {
 void Env::merge(std::vector<Path>& paths) {
   if (paths.empty()) return;
   suspend(paths);
-  for (Path& path : std::span{paths}.first(paths.size() > 1 && !lists.empty() ? paths.size() : 0)) {
-    resume(std::move(path));
-    buildLists(*this);
-    path = {b.block(), state};
-  }
   state = mergePaths(b, paths);
   paths.clear();
 }
@@ -197,10 +180,7 @@ void Env::forgetWhatChanges(const Instr& instr) {
 
 Instr* Env::call(const Helper& helper, std::initializer_list<Instr*> args) {
   if (args.size() != helper.arity) throw std::logic_error{"a helper is given the wrong arguments"};
-  if (helper.power >= ir::Power::Collects) {
-    buildLists(*this);
-    state.flush(b);
-  }
+  if (helper.power >= ir::Power::Collects) state.flush(b);
   Instr* instr = b.unit().newInstr(Op::Call, args);
   instr->imm = reinterpret_cast<int64_t>(addressOf(helper));
   instr->name = helper.name;
@@ -211,6 +191,13 @@ Instr* Env::call(const Helper& helper, std::initializer_list<Instr*> args) {
   forgetWhatChanges(*b.emitVerbatim(instr));
   state.mayBeExposed |= helper.power == ir::Power::RunsPhp && !frame().dynamicScope;
   return instr;
+}
+
+Instr* Env::allocate(const Helper& helper, std::span<Instr* const> constants) {
+  Instr* instr = b.unit().newInstr(Op::Allocate, constants);
+  instr->imm = reinterpret_cast<int64_t>(addressOf(helper));
+  instr->name = helper.name;
+  return b.emitVerbatim(instr);
 }
 
 void Env::slowCall(const Helper& helper, Instr* argument) {
@@ -241,7 +228,6 @@ void Env::releaseOne(const Drop& drop, ExitKind onException) {
     b.emit(Op::ReleaseString, {value.payload, value.tag});
     return;
   }
-  buildLists(*this);
   Builder::Label done;
   if (profile->saw(profile::Saw::Destructor) && value.type.mayBe(types::Object))
     destroyIfLastOwner(value, onException, done);
@@ -250,6 +236,7 @@ void Env::releaseOne(const Drop& drop, ExitKind onException) {
   Instr* instr = b.unit().newInstr(Op::Release, {value.payload, value.tag});
   instr->imm = static_cast<int64_t>(direct ? ir::RootCheck::Direct : drop.check);
   instr->state = stateAt(*op, onException);
+  instr->stays = onException == ExitKind::Stay && value.literal != nullptr;
   forgetWhatChanges(*instr);
   b.emit(instr);
   if (done.block == nullptr) return;
@@ -258,8 +245,12 @@ void Env::releaseOne(const Drop& drop, ExitKind onException) {
 }
 
 void Env::release(std::span<const Drop> drops, bool mayHaveThrown) {
-  const auto reentrant =
-      std::ranges::count_if(drops, [](const Drop& drop) { return drop.value.mayHaveDestructor(); });
+  ptrdiff_t reentrant = 0;
+  for (const Drop& drop : drops) {
+    // If the array is never allocated, each of its elements is released here.
+    const ptrdiff_t parts = drop.value.literal != nullptr ? drop.value.literal->containers() : 0;
+    if (drop.value.mayHaveDestructor()) reentrant += std::max<ptrdiff_t>(parts, 1);
+  }
   const bool checksAtEnd = mayHaveThrown || reentrant > 1;
   // Only an opline's very last step can leave from its slow path, so strings go first.
   for (const Drop& drop : drops) {
@@ -273,7 +264,6 @@ void Env::release(std::span<const Drop> drops, bool mayHaveThrown) {
 }
 
 void Env::checkException() {
-  buildLists(*this);
   if (b.reachable()) b.guard(b.isZero(hasException()), stateAt(*op, ExitKind::Throw), true);
 }
 

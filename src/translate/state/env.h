@@ -120,6 +120,8 @@ class Env {
   // Calls of helpers. One that may run PHP code sees the VM's state. Any other may touch only those
   // slots that it is given the address of, which the state must not hold.
   Instr* call(const Helper& helper, std::initializer_list<Instr*> args);
+  // For a helper that only allocates, and is left out if what it returns does not escape.
+  Instr* allocate(const Helper& helper, std::span<Instr* const> constants);
   // For a rare path: the state is made visible by the runtime, and not by stores in the code.
   void slowCall(const Helper& helper, Instr* argument);
   const void* addressOf(const Helper& helper) const;
@@ -145,7 +147,7 @@ class Env {
   const profile::OplineSnapshot* profile = nullptr;
   std::vector<Path> fallbacks;  // The paths on which this opline's guards have failed in place.
   std::deque<Frame> frames;
-  std::deque<UnbuiltList> lists;
+  std::deque<ArrayLiteral> literals;
   std::map<const zend_op*, region::FlowGraph> graphs;
   std::map<const Instr*, Instr*> characters;  // The byte of each one-character string.
   uint32_t translatedOplines = 0;

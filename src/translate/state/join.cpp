@@ -111,6 +111,7 @@ class Merger {
       sameShape &= slot.bare == merged.bare;
       if (slot.value.payload != merged.value.payload) merged.value.payload = nullptr;
       if (slot.value.tag != merged.value.tag) merged.value.tag = nullptr;
+      if (slot.value.literal != merged.value.literal) merged.value.literal = nullptr;
       if (slot.isDirty()) dirtyWeight += path.block->weight;
       if (slot.value.payload == nullptr) unloadedWeight += path.block->weight;
     }

@@ -51,6 +51,7 @@ Value narrow(Builder& b, Value value, Type type) {
   if (!value.type.mayBe(type)) {
     value.type = type;
     value.payload = value.tag = b.constant(0);
+    value.literal = nullptr;
   }
   value.type = value.type & type;
   if (tagOf(value.type) >= 0) value.tag = b.constant(tagOf(value.type));

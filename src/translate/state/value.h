@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "ir/type.h"
 #include "translate/state/builder.h"
 #include "zend/classes.h"
@@ -11,15 +14,15 @@ namespace tusk::translate {
 using ir::Type;
 namespace types = ir::types;
 
-struct UnbuiltList;
+struct ArrayLiteral;
 
 // A zval, as two SSA values. The payload is a Double exactly if the type is.
 struct Value {
   Instr* payload = nullptr;
   Instr* tag = nullptr;
   Type type;
-  ZvalField target = field::kAnywhere;   // What an Indirect points into.
-  const UnbuiltList* unbuilt = nullptr;  // Then there is no payload yet; see unbuilt_lists.h.
+  ZvalField target = field::kAnywhere;    // What an Indirect points into.
+  const ArrayLiteral* literal = nullptr;  // Of an array that the translation has made.
 
   bool mayBeCounted() const {
     return tag != nullptr && tag->isConst() ? (tag->imm & ir::kCountedTagBit) != 0
@@ -35,8 +38,21 @@ struct Value {
   }
 };
 
-struct UnbuiltList {
-  std::vector<Value> elements;  // Owned.
+// All that such an array holds. That stays true, since whatever writes to an array gives its slot
+// another Value, and writes to a copy if there is a second owner.
+struct ArrayLiteral {
+  struct Element {
+    const zend_string* name;  // Null in a list.
+    Value value;
+  };
+
+  // How many may have a destructor.
+  ptrdiff_t containers() const {
+    return std::ranges::count_if(elements, &Value::mayHaveDestructor, &Element::value);
+  }
+
+  Instr* table;  // The address of the first element.
+  std::vector<Element> elements;
 };
 
 inline constexpr int kExtraOffset = offsetof(zval, u2);

@@ -207,6 +207,7 @@ void VmState::forgetLoadedValues() {
       if (*half != nullptr && !(*half)->has(ir::Floating)) *half = nullptr;
     }
     slot.value.target = field::kAnywhere;
+    slot.value.literal = nullptr;
   }
 }
 

@@ -26,6 +26,7 @@ const std::map<std::string, std::function<void(Unit&)>> kPasses = {
     {"split-guards", [](Unit& unit) { splitGuards(unit); }},
     {"gvn", numberValues},
     {"loads", [](Unit& unit) { eliminateLoads(unit, true); }},
+    {"escapes", sinkAllocations},
     {"stores", eliminateStores},
     {"refcounts", pairRefcounts},
     {"root-checks", removeRootChecks},
