@@ -81,4 +81,34 @@ void dispute(const zend_function* function) {
   server->disputes[find(server->functions, function) - server->functions.data()] = true;
 }
 
+bool haveHandlersChanged() {
+  return server && std::ranges::any_of(server->functions, [](const Builtin& builtin) {
+           return builtin.function->internal_function.handler != builtin.handler;
+         });
+}
+
+zif_handler registeredHandlerOf(const zend_function& builtin) {
+  const zend_class_entry* scope = builtin.common.scope;
+  const zend_module_entry* module = builtin.internal_function.module;
+  if (module == nullptr) return nullptr;
+  const zend_function_entry* entry =
+      scope != nullptr ? scope->info.internal.builtin_functions : module->functions;
+  for (; entry != nullptr && entry->fname != nullptr; ++entry) {
+    if (std::strcmp(entry->fname, ZSTR_VAL(builtin.common.function_name)) == 0)
+      return entry->handler;
+  }
+  return nullptr;
+}
+
+zif_handler replaceHandler(std::string_view function, zif_handler handler) {
+  auto* builtin = static_cast<zend_internal_function*>(
+      zend_hash_str_find_ptr(CG(function_table), function.data(), function.size()));
+  return builtin != nullptr ? std::exchange(builtin->handler, handler) : nullptr;
+}
+
+bool mayBypass(const zend_function& builtin) {
+  return builtinHook == nullptr && !isDisputed(&builtin) &&
+         builtin.internal_function.handler == registeredHandlerOf(builtin);
+}
+
 }  // namespace tusk::zend

@@ -23,5 +23,17 @@ BuiltinChanges findBuiltinChanges();
 // Reads nothing at the address.
 bool isDisputed(const void* function);
 void dispute(const zend_function* function);
+// Whether a function has got another handler since the server started. None may have been freed.
+bool haveHandlersChanged();
+
+// zend_execute_internal, as it was when Tusk started. It is called in place of each handler.
+inline zif_handler builtinHook = nullptr;
+
+// The handler that the built-in's own extension has registered, or null.
+zif_handler registeredHandlerOf(const zend_function& builtin);
+// Returns the earlier one, or null if there is no such function.
+zif_handler replaceHandler(std::string_view function, zif_handler handler);
+// Whether nobody could tell if compiled code did the built-in's work without calling it.
+bool mayBypass(const zend_function& builtin);
 
 }  // namespace tusk::zend
