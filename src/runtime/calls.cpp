@@ -8,6 +8,7 @@
 #include "runtime/builtin_calls.h"
 #include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
+#include "zend/builtins.h"
 #include "zend/heap.h"
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
@@ -277,7 +278,9 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   caller->call = call->prev_execute_data;
   call->prev_execute_data = caller;
   if (call->func->type == ZEND_INTERNAL_FUNCTION)
-    return runBuiltin(call, result, call->func->internal_function.handler);
+    return runBuiltin(
+        call, result,
+        zend::builtinHook != nullptr ? zend::builtinHook : call->func->internal_function.handler);
   if ((call->func->common.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE) != 0) [[unlikely]] {
     redirectToMagicMethod(call);
   }

@@ -141,10 +141,11 @@ Instr* handlerOf(Env& env, const Frame& callee) {
     standIn = runtime::sendToGenerator;
   } else if (builtin.common.scope == nullptr && callee.passed == 2 &&
              zend::view(builtin.common.function_name) == "array_merge") {
-    if (env.job.options.intrinsics && !zend::isDisputed(&builtin)) standIn = runtime::mergeArrays;
-  } else if (env.job.options.directCallbacks && !zend::isDisputed(&builtin)) {
+    if (env.job.options.intrinsics) standIn = runtime::mergeArrays;
+  } else if (env.job.options.directCallbacks) {
     standIn = runtime::callbackStandInFor(builtin);
   }
+  if (standIn == nullptr || !zend::mayBypass(builtin)) standIn = zend::builtinHook;
   return standIn != nullptr ? env.b.pointer(reinterpret_cast<const void*>(standIn))
                             : env.b.load(callee.func, field::kBuiltinHandler);
 }
@@ -171,7 +172,8 @@ void switchFibers(Env& env, const Frame& callee) {
 }
 
 void callBuiltin(Env& env, const Frame& callee) {
-  if (callee.signature->common.scope == zend_ce_fiber) return switchFibers(env, callee);
+  if (callee.signature->common.scope == zend_ce_fiber && zend::builtinHook == nullptr)
+    return switchFibers(env, callee);
   env.state.stack.back().phase = StackEntry::Phase::Called;
   const bool isPlain = callee.owns == Frame::Owns::Nothing && zend::resultOf(*env.op).isSlot();
   goOnUnlessStopped(env, env.call(isPlain ? helper::runPlainBuiltin : helper::runBuiltin,

@@ -398,15 +398,13 @@ constexpr Intrinsic kIntrinsics[] = {
 
 std::optional<Value> computeIntrinsic(Env& env, const zend_function& function,
                                       std::span<Value> args, std::span<const Type> expected) {
-  if (!env.job.options.intrinsics || zend::isDisputed(&function) ||
-      function.common.scope != nullptr)
-    return std::nullopt;
+  if (!env.job.options.intrinsics || function.common.scope != nullptr) return std::nullopt;
   for (const Intrinsic& intrinsic : kIntrinsics) {
     if (intrinsic.name != zend::view(function.common.function_name) ||
         intrinsic.count != args.size() ||
         !std::ranges::equal(expected, std::span{intrinsic.parameters}.first(args.size()),
                             &Type::is) ||
-        (intrinsic.suits != nullptr && !intrinsic.suits(args))) {
+        (intrinsic.suits != nullptr && !intrinsic.suits(args)) || !zend::mayBypass(function)) {
       continue;
     }
     for (size_t i = 0; i < args.size(); ++i)
