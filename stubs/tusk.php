@@ -13,6 +13,7 @@ namespace Tusk;
  * @return array{
  *     enabled: bool,
  *     reason: ?string,
+ *     restriction: ?string,
  *     translations: array{live: int, profile: int, optimized: int},
  *     failed_translations: int,
  *     abandoned_translations: int,

@@ -8,17 +8,11 @@
 #include <fstream>
 
 #include "extension/ini.h"
+#include "extension/neighbours.h"
 #include "jit/jit.h"
 
 namespace tusk::extension {
 namespace {
-
-bool hasUserOpcodeHandlers() {
-  for (int opcode = 0; opcode <= ZEND_VM_LAST_OPCODE; ++opcode) {
-    if (zend_get_user_opcode_handler(opcode) != nullptr) return true;
-  }
-  return false;
-}
 
 // A slow path that leaves compiled code returns elsewhere than it was called from.
 bool hasShadowStack() {
@@ -62,10 +56,8 @@ std::string findUnsupportedSetup() {
   }
   if (hasJitBuffer() && !leavesJitOff(iniText("opcache.jit").data()))
     return "PHP's own JIT is on; set opcache.jit=disable or opcache.jit_buffer_size=0";
-  for (const auto find : {findFileCache, findProtectedMemory, findWatcher}) {
-    if (std::string reason = find(); !reason.empty()) return reason;
-  }
-  return {};
+  if (std::string reason = findProtectedMemory(); !reason.empty()) return reason;
+  return findWatcher();
 }
 
 void keepOwnJitOff() {
@@ -91,24 +83,9 @@ std::string findLackOfAddresses(const jit::Settings& settings) {
       own >> 20);
 }
 
-std::string findFileCache() {
-  if (iniText("opcache.file_cache").empty()) return {};
-  return "opcache.file_cache cannot store the code that Tusk patches; leave opcache.file_cache "
-         "empty";
-}
-
 std::string findProtectedMemory() {
   if (!isOpcacheOn() || !iniFlag("opcache.protect_memory")) return {};
   return "opcache.protect_memory forbids patching cached code; set opcache.protect_memory=0";
-}
-
-std::string findWatcher() {
-  if (zend_execute_ex == execute_ex && zend_execute_internal == nullptr && !ZEND_OBSERVER_ENABLED &&
-      !hasUserOpcodeHandlers() && (CG(compiler_options) & ZEND_COMPILE_EXTENDED_INFO) == 0)
-    return {};
-  const bool isXdebug = zend_get_extension("Xdebug") != nullptr;
-  return fmt::format("a debugger or observer extension must see every call; {}",
-                     isXdebug ? "set xdebug.mode=off" : "unload it to use Tusk");
 }
 
 }  // namespace tusk::extension

@@ -15,9 +15,7 @@ std::string findLackOfAddresses(const jit::Settings& settings);
 // patches.
 void keepOwnJitOff();
 
-// A pool's own settings and extensions can bring these about too.
-std::string findFileCache();
+// A pool's own settings can bring this about too.
 std::string findProtectedMemory();
-std::string findWatcher();
 
 }  // namespace tusk::extension

@@ -7,45 +7,34 @@
 #include "extension/script_reuse.h"
 #include "insight/observer.h"
 #include "jit/attach.h"
+#include "jit/file_cache.h"
 #include "jit/standing.h"
 #include "runtime/bindings.h"
+#include "zend/builtins.h"
+#include "zend/tables.h"
 
 namespace tusk::extension {
 namespace {
 
 decltype(zend_compile_file) compileFile = nullptr;
 decltype(zend_compile_string) compileString = nullptr;
+zif_handler compileAhead = nullptr;
 std::mutex hooking;
 std::atomic<bool> isHooked = false;
 
-// Calls `visit` with each of the last `count` entries.
-template <typename T, typename Visit>
-void forNewest(const HashTable& table, uint32_t count, Visit visit) {
-  for (uint32_t index = table.nNumUsed; count > 0 && index-- > 0;) {
-    const zval& entry = table.arData[index].val;
-    if (Z_ISUNDEF(entry)) continue;
-    visit(*static_cast<T*>(Z_PTR(entry)));
-    --count;
-  }
-}
-
-void attachFunction(zend_function& function) {
+void attachFunction(zend_op_array& code) {
   // Opcache has seen all that is immutable, and may have left some of it without a record.
-  if (function.type == ZEND_USER_FUNCTION && function.op_array.refcount != nullptr)
-    jit::attachUncached(function.op_array);
+  if (code.type == ZEND_USER_FUNCTION && code.refcount != nullptr) jit::attachUncached(code);
 }
 
 void attachClass(zend_class_entry& ce) {
-  if (ce.type != ZEND_USER_CLASS || (ce.ce_flags & ZEND_ACC_IMMUTABLE) != 0) return;
-  forNewest<zend_function>(ce.function_table, zend_hash_num_elements(&ce.function_table),
-                           attachFunction);
-  if (!zend::hasHooks(ce)) return;
-  forNewest<zend_property_info>(ce.properties_info, zend_hash_num_elements(&ce.properties_info),
-                                [](zend_property_info& property) {
-                                  for (zend_function* hook : zend::hooksOf(property)) {
-                                    if (hook != nullptr) attachFunction(*hook);
-                                  }
-                                });
+  if (ce.type == ZEND_USER_CLASS && (ce.ce_flags & ZEND_ACC_IMMUTABLE) == 0)
+    zend::forEachMethod(ce, attachFunction);
+}
+
+template <typename T, typename Visit>
+void forAddedSince(const HashTable& table, uint32_t earlierCount, Visit visit) {
+  zend::forNewest<T>(table, zend_hash_num_elements(&table) - earlierCount, visit);
 }
 
 // The counts are those of the engine's tables before the script was compiled.
@@ -54,10 +43,8 @@ void attachScript(zend_op_array& script, uint32_t functions, uint32_t classes) {
   // The main script may spend its time in built-ins, and never get hot itself.
   if (EG(current_execute_data) == nullptr && profile::recordOf(script) != nullptr)
     insight::keepReadable(*profile::recordOf(script));
-  forNewest<zend_function>(*CG(function_table),
-                           zend_hash_num_elements(CG(function_table)) - functions, attachFunction);
-  forNewest<zend_class_entry>(*CG(class_table), zend_hash_num_elements(CG(class_table)) - classes,
-                              attachClass);
+  forAddedSince<zend_op_array>(*CG(function_table), functions, attachFunction);
+  forAddedSince<zend_class_entry>(*CG(class_table), classes, attachClass);
 }
 
 uint32_t countDeclarations() {
@@ -72,6 +59,9 @@ zend_op_array* compileAndAttach(Compile compile) {
   const uint32_t classes = zend_hash_num_elements(CG(class_table));
   zend_op_array* script = compile();
   const bool isOwn = script != nullptr && script->refcount != nullptr;
+  jit::finishWriting();
+  if (script != nullptr && !isOwn && (jit::server.shared->hasFileCache || usesFileCache()))
+    jit::attachIfNew(*script, zend_hash_num_elements(CG(class_table)) - classes);
   const bool isFirst = !jit::standing().hasScript;
   jit::noticeScript(script);
   if (isFirst) jit::announceNewCode();
@@ -86,7 +76,21 @@ zend_op_array* compileAndAttach(Compile compile) {
   return script;
 }
 
+// It declares a script's functions, and goes past zend_compile_file.
+void ZEND_FASTCALL compileAheadAndNote(INTERNAL_FUNCTION_PARAMETERS) {
+  const uint32_t functions = zend_hash_num_elements(CG(function_table));
+  compileAhead(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+  if (!jit::server.enabled || php_during_module_startup()) return;
+  jit::finishWriting();
+  forAddedSince<zend_function>(*CG(function_table), functions, runtime::noteFunction);
+  if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::server.shared->keys.words);
+}
+
 }  // namespace
+
+void hookCompilingAhead() {
+  compileAhead = zend::replaceHandler("opcache_compile_file", compileAheadAndNote);
+}
 
 void forgetCompilerHooks() { isHooked = false; }
 

@@ -7,6 +7,7 @@
 #include "extension/compile_hooks.h"
 #include "extension/functions.h"
 #include "extension/ini.h"
+#include "extension/neighbours.h"
 #include "extension/pool.h"
 #include "extension/script_reuse.h"
 #include "extension/status.h"
@@ -14,6 +15,7 @@
 #include "files/write.h"
 #include "jit/attach.h"
 #include "jit/backlog.h"
+#include "jit/file_cache.h"
 #include "jit/jump_start.h"
 #include "jit/log.h"
 #include "jit/opcache_hold.h"
@@ -69,12 +71,17 @@ void startFurtherThread() {
 // Returns why it could not.
 std::string startJit() {
   if (std::string reason = findUnsupportedSetup(); !reason.empty()) return reason;
-  if (profile::recordSlot < 0)
+  // Taken any earlier, they would give opcache's file cache another directory than without Tusk.
+  profile::recordSlot = zend_get_resource_handle("Tusk");
+  jit::server.claimSlot = zend_get_resource_handle("Tusk");
+  if (jit::server.claimSlot < 0)
     return "other extensions hold all of the engine's resource handles; unload one";
   const jit::Settings settings = readSettings();
   if (std::string reason = findLackOfAddresses(settings); !reason.empty()) return reason;
   zend::noteSharedModules();
+  noteHooks();
   watchPool();
+  hookCompilingAhead();
   try {
     jit::start(settings);
   } catch (const std::system_error& error) {
@@ -82,6 +89,8 @@ std::string startJit() {
     return describe(error);
   }
   keepOwnJitOff();
+  if (const std::string restriction = findRestriction(); !restriction.empty())
+    warnAtStartup("Tusk is restricted: " + restriction);
   if (!jit::openLog())
     warnAtStartup(fmt::format("Tusk cannot write tusk.log={}: {}", settings.log, strerror(errno)));
   if (!settings.profile.empty()) jit::loadProfile(settings.profile);
@@ -149,6 +158,8 @@ void printInfo(zend_module_entry* module) {
   const std::string reason{reasonForBeingOff()};
   php_info_print_table_row(2, "Tusk JIT", reason.empty() ? "enabled" : "disabled");
   if (!reason.empty()) php_info_print_table_row(2, "Reason", reason.c_str());
+  if (const std::string restriction = findRestriction(); reason.empty() && !restriction.empty())
+    php_info_print_table_row(2, "Restriction", restriction.c_str());
   php_info_print_table_row(2, "Version", TUSK_VERSION);
   php_info_print_table_end();
   display_ini_entries(module);
@@ -173,7 +184,6 @@ int startup(zend_extension*) {
   zend::findThreadsGlobals();
   if (zend_startup_module(&module) != SUCCESS) return FAILURE;
   enterThread();
-  profile::recordSlot = zend_get_resource_handle("Tusk");
   earlierPostStartup = std::exchange(zend_post_startup_cb, postStartup);
   return SUCCESS;
 }
@@ -200,7 +210,7 @@ void destroyOpArray(zend_op_array* code) {
 }
 
 size_t persist(zend_op_array* code, void*) {
-  if (jit::server.enabled) jit::attachCached(*code);
+  if (jit::server.enabled) usesFileCache() ? jit::holdBack(*code) : jit::attachCached(*code);
   return 0;
 }
 

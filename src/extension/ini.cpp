@@ -219,7 +219,8 @@ jit::Settings readSettings() {
   settings.mode = mode == "pgo" ? jit::Settings::Mode::Pgo : jit::Settings::Mode::Live;
   readThresholds(settings);
   settings.cacheSize = readCacheSize();
-  settings.opcacheSize = isOpcacheOn() ? INI_INT("opcache.memory_consumption") * kMegabyte : 0;
+  const bool sharesScripts = isOpcacheOn() && !iniFlag("opcache.file_cache_only");
+  settings.opcacheSize = sharesScripts ? INI_INT("opcache.memory_consumption") * kMegabyte : 0;
   settings.traceLength = readNumber("tusk.trace", 0, kTraceLimit);
   settings.compileBudget = readNumber("tusk.compile_budget", 0, kCountLimit);
   if (!settings.isServer) settings.compileBudget = 0;

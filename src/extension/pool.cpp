@@ -2,14 +2,21 @@
 
 #include "extension/compatibility.h"
 #include "extension/ini.h"
+#include "extension/neighbours.h"
+#include "extension/owners.h"
 #include "extension/thread.h"
 #include "runtime/bindings.h"
 #include "zend/builtins.h"
 #include "zend/lifetime.h"
+#include "zend/opcache.h"
 #include "zend/tables.h"
 
 namespace tusk::extension {
 namespace {
+
+// They add and remove methods, and change their flags, where compiled code takes those for fixed.
+constexpr std::string_view kRedeclaringFunctions[] = {"uopz_add_function", "uopz_del_function",
+                                                      "uopz_flags"};
 
 Circumstances atStart;
 zif_handler loadExtension = nullptr;
@@ -43,13 +50,10 @@ void noteOwnBuiltins() {
   }
 }
 
+bool hasFileCache() { return zend::namesFileCache() && isOpcacheOn(); }
+
 jit::PoolVerdict judge() {
   noteOwnBuiltins();
-  if (std::string reason = findFileCache(); !reason.empty()) {
-    runtime::noteUnseenFunctions();
-    return {std::move(reason), false, false};
-  }
-  if (std::string reason = findWatcher(); !reason.empty()) return {std::move(reason), false, false};
   if (std::string reason = findProtectedMemory(); !reason.empty())
     return {std::move(reason), false};
   zend::BuiltinChanges changes = zend::findBuiltinChanges();
@@ -58,8 +62,8 @@ jit::PoolVerdict judge() {
             false};
   }
   try {
-    return {readFlag("tusk.enable") ? "" : "tusk.enable is 0", true, true,
-            std::move(changes.functions)};
+    return {.reason = readFlag("tusk.enable") ? "" : "tusk.enable is 0",
+            .changedBuiltins = std::move(changes.functions)};
   } catch (const std::invalid_argument& error) {
     return {error.what(), false};
   }
@@ -70,8 +74,26 @@ void judgeAgain() {
   jit::PoolVerdict& verdict = thisThread->verdict;
   const std::string earlier = std::move(verdict.reason);
   verdict = judge();
+  verdict.usesFileCache = hasFileCache();
   if (!verdict.mayJoin && verdict.reason != earlier)
     php_log_err(("Tusk is off in this pool: " + verdict.reason).c_str());
+}
+
+// The rest of the request is interpreted. Each worker logs a cause once.
+void standAside(std::string reason) {
+  Thread& thread = *thisThread;
+  if (!jit::standing().pool->reason.empty()) return;
+  if (reason != thread.verdictOfRequest.reason)
+    php_log_err(("Tusk is off in a request: " + reason).c_str());
+  thread.verdictOfRequest = thread.verdict;
+  thread.verdictOfRequest.reason = std::move(reason);
+  jit::standing().pool = &thread.verdictOfRequest;
+  jit::reconsiderStanding();
+}
+
+void standAsideIfHooked() {
+  if (haveHooksChanged() && jit::standing().pool->reason.empty())
+    standAside(describeChangedHooks());
 }
 
 void ZEND_FASTCALL loadExtensionAndJudge(INTERNAL_FUNCTION_PARAMETERS) {
@@ -79,32 +101,54 @@ void ZEND_FASTCALL loadExtensionAndJudge(INTERNAL_FUNCTION_PARAMETERS) {
   if (jit::standing().pool == nullptr) return;
   judgeAgain();
   thisThread->judged = {};
+  standAsideIfHooked();
   jit::reconsiderStanding();
   if (jit::hasJoined()) runtime::fillSlotsIfShadowed(jit::server.shared->keys.words);
+}
+
+void ZEND_FASTCALL standAsideAndRedeclare(INTERNAL_FUNCTION_PARAMETERS) {
+  const zif_handler redeclare = zend::registeredHandlerOf(*execute_data->func);
+  if (jit::standing().pool != nullptr)
+    standAside(blameOwnerOf(reinterpret_cast<const void*>(redeclare), "has changed a declaration"));
+  redeclare(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+}
+
+void beginJudging() {
+  Thread& thread = *thisThread;
+  // Each thread gets a copy of the entries, even the first, once PHP has started.
+  thread.entries = findEntries();
+  thread.verdict.usesFileCache = hasFileCache();
+  // An extension may replace handlers only as each request begins.
+  if (circumstancesOf(*thread.entries) == atStart && !zend::haveHandlersChanged())
+    thread.judged = atStart;
 }
 
 }  // namespace
 
 void watchPool() {
   atStart = circumstancesOf(findEntries());
-  auto* dl =
-      static_cast<zend_function*>(zend_hash_str_find_ptr(CG(function_table), ZEND_STRL("dl")));
-  if (dl != nullptr)
-    loadExtension = std::exchange(dl->internal_function.handler, loadExtensionAndJudge);
+  loadExtension = zend::replaceHandler("dl", loadExtensionAndJudge);
+  for (const std::string_view name : kRedeclaringFunctions)
+    zend::replaceHandler(name, standAsideAndRedeclare);
 }
 
 void beginRequestInPool() {
-  if (!jit::isReady() || jit::standing().pool != nullptr) return;
+  if (!jit::isReady()) return;
   Thread& thread = *thisThread;
-  // Each thread gets a copy of the entries, even the first, once PHP has started.
-  if (!thread.entries) {
-    thread.entries = findEntries();
-    thread.judged = atStart;
+  if (jit::standing().pool == nullptr) {
+    if (!thread.entries) beginJudging();
+    if (const Circumstances now = circumstancesOf(*thread.entries);
+        std::exchange(thread.judged, now) != now)
+      judgeAgain();
+    jit::beginRequest(thread.verdict);
   }
-  if (const Circumstances now = circumstancesOf(*thread.entries);
-      std::exchange(thread.judged, now) != now)
-    judgeAgain();
-  jit::beginRequest(thread.verdict);
+  standAsideIfHooked();
+}
+
+bool usesFileCache() {
+  const jit::PoolVerdict* pool = jit::standing().pool;
+  // What is preloaded is never written.
+  return pool != nullptr ? pool->usesFileCache : !php_during_module_startup() && hasFileCache();
 }
 
 }  // namespace tusk::extension

@@ -8,7 +8,9 @@ namespace tusk::extension {
 
 // When Tusk starts.
 void watchPool();
-// Once the request's settings are made, and before its first script. It may be called again.
+// Once the request's settings are made, and before each of its scripts.
 void beginRequestInPool();
+// Whether opcache goes on to write what it stores in this request.
+bool usesFileCache();
 
 }  // namespace tusk::extension

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "extension/neighbours.h"
 #include "extension/thread.h"
 #include "insight/compilation.h"
 #include "jit/crash_guard.h"
@@ -53,6 +54,12 @@ void addStats(zval* status) {
     add_assoc_long(exits, runtime::nameOf(static_cast<runtime::ExitReason>(reason)),
                    static_cast<zend_long>(counters.exitsByReason[reason]));
   }
+}
+
+void addRestriction(zval* status, bool isEnabled) {
+  const std::string& text = thisThread->scratchText = isEnabled ? findRestriction() : "";
+  text.empty() ? add_assoc_null(status, "restriction")
+               : add_assoc_string(status, "restriction", text.c_str());
 }
 
 void addSavedProfile(zval* status) {
@@ -131,6 +138,7 @@ void describeStatus(zval& into) {
   add_assoc_bool(status, "enabled", reason.empty());
   reason.empty() ? add_assoc_null(status, "reason")
                  : add_assoc_stringl(status, "reason", reason.data(), reason.size());
+  addRestriction(status, reason.empty());
   zval* translations = addArray(status, "translations");
   for (int kind = 0; kind < 3; ++kind) {
     add_assoc_long(translations, jit::nameOf(static_cast<jit::TranslationKind>(kind)),

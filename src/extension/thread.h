@@ -35,6 +35,7 @@ struct Thread {
   std::optional<std::array<const zend_ini_entry*, std::size(kPoolSettings)>> entries;
   Circumstances judged;
   jit::PoolVerdict verdict;
+  jit::PoolVerdict verdictOfRequest;  // Of the last one that another extension has taken over.
   KeptScripts scripts;
   std::string scratchText;  // Not a local, because memory_limit would skip its destructor.
 };

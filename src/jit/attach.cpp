@@ -10,6 +10,7 @@
 #include "jit/standing.h"
 #include "jit/stubs.h"
 #include "runtime/bindings.h"
+#include "zend/debugger.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -64,6 +65,19 @@ bool onlyDeclares(const zend_op_array& code) {
          std::ranges::all_of(std::span{code.opcodes, code.last}, declares);
 }
 
+// Another extension handles one of its oplines, and may do anything there.
+bool hasForeignHandler(const zend_op_array& code) {
+  static const void* const foreign = [] {
+    zend_op op{};
+    op.opcode = ZEND_USER_OPCODE;
+    zend_vm_set_opcode_handler(&op);
+    return op.handler;
+  }();
+  const std::span oplines{code.opcodes, code.last};
+  return zend::findDebugger() != nullptr ||
+         std::ranges::find(oplines, foreign, &zend_op::handler) != oplines.end();
+}
+
 bool isPatched(const zend_op_array& code, const Store& store) {
   // A site may have given its opline back since.
   const FunctionRecord* record = profile::recordOf(code);
@@ -104,6 +118,13 @@ FunctionRecord* reuseRecord(size_t siteCount) {
   return record;
 }
 
+void enlist(FunctionRecord& record, Store& store) {
+  record.older = store.newestRecord;
+  while (!store.newestRecord.compare_exchange_weak(record.older, &record)) {
+  }
+  ++store.recordCount;
+}
+
 void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   if (isPatched(code, store)) {
     adoptCopy(code);
@@ -112,7 +133,7 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   code.reserved[profile::recordSlot] = nullptr;
   if ((code.fn_flags & ZEND_ACC_ABSTRACT) != 0 || !isSelected(code, enclosing, store) ||
       code.last > server.settings.maxFunctionSize || isLongStraightScript(code) ||
-      onlyDeclares(code))
+      onlyDeclares(code) || hasForeignHandler(code))
     return;
   const std::vector<Hook> hooks = findHooks(code);
   FunctionRecord* const reused = store.cache->isShared() ? nullptr : reuseRecord(hooks.size());
@@ -133,17 +154,16 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
     site.record = record;
     site.opline = hooks[number].opline;
     site.kind = hooks[number].kind;
+    site.next = code.opcodes[site.opline].handler;
     site.hooked = number > 0 || ((code.fn_flags & ZEND_ACC_GENERATOR) == 0 &&
                                  (hooks.size() == 1 || hooks[1].opline != site.opline));
   }
-  code.reserved[profile::recordSlot] = record;
+  // A worker that is running a copy of the function looks for the record as soon as it is patched.
+  if (reused == nullptr) enlist(*record, store);
   reset(*record);
+  std::atomic_ref{code.reserved[profile::recordSlot]}.store(record, std::memory_order_release);
   // What is taken later does not survive a restart of opcache, as this record does.
   if (record->isPreloaded && !keepHandlers(*record)) exclude(*record, Lease{store.cache->lease});
-  if (reused != nullptr) return;
-  record->older = store.newestRecord;
-  store.newestRecord = record;
-  ++store.recordCount;
 }
 
 // A closure gets its record with the function around it, which says whether it is excluded.
@@ -180,15 +200,18 @@ void attachCached(zend_op_array& code) {
   const bool isPreloading = php_during_module_startup();
   if (!isPreloading) noticeRestart();
   noteFunction(code);
-  const bool mayPatch =
-      isPreloading || (standing().pool != nullptr && standing().pool->mayPatchScripts);
-  if (isClosure(code) || !mayPatch) return;
+  if (code.function_name == nullptr) code.reserved[server.claimSlot] = &code;
+  if (isClosure(code) || (!isPreloading && standing().pool == nullptr)) return;
   attachWithClosures(code, nullptr, store);
   if (isPreloading) {
     store.newestPreloaded = store.newestRecord;
     store.newestPreloadedMatch = store.newestMatch;
     store.cache->records.keep();
   }
+}
+
+void attachWithClosures(zend_op_array& code, Store& store) {
+  attachWithClosures(code, nullptr, store);
 }
 
 void attachUncached(zend_op_array& code) {

@@ -7,6 +7,8 @@ namespace tusk::jit {
 
 // For a function that opcache is storing.
 void attachCached(zend_op_array& code);
+// For a function that has no record yet, and the closures in it. Other workers may be running it.
+void attachWithClosures(zend_op_array& code, Store& store);
 // For a function of this request alone, and the closures in it.
 void attachUncached(zend_op_array& code);
 // The engine is freeing the function's oplines.

@@ -8,6 +8,7 @@
 #include "jit/crash_guard.h"
 #include "jit/dormancy.h"
 #include "jit/exits.h"
+#include "jit/file_cache.h"
 #include "jit/jump_start.h"
 #include "jit/limits.h"
 #include "jit/log.h"
@@ -155,6 +156,7 @@ void start(const Settings& settings) {
     startSharing();
     if (settings.isServer) zend::noteServerBuiltins();
     prepareForRestarts();
+    prepareForFileCache();
   } catch (const std::system_error&) {
     forgetThread();
     throw;
@@ -205,6 +207,7 @@ void beginRequest(const PoolVerdict& pool) {
   request().earlierFailedGuards = thisThread->counters.failedGuards;
   request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
   standing() = {&pool};
+  if (pool.usesFileCache) server.shared->hasFileCache = true;
   zend::findThreadsHeap();
   logEarlierCrashes();
   if (!pool.reason.empty()) return;
@@ -249,6 +252,7 @@ void endRequest() {
     runtime::allowCompiledCode(false);
     leaveSharedCache();
   }
+  finishWriting();
   letGoOfOpcache();
   request() = {};
 }

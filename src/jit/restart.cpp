@@ -71,6 +71,7 @@ void takeStep(Store& store, Clock::time_point now) {
 
 void enterAgainInChild() {
   server.joined.forgetThreads();
+  server.fileCacheWriters.forgetThreads();
   if (thisThread.exists() && request().isPresent) request().isPresent = server.joined.enter();
 }
 

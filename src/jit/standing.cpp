@@ -13,7 +13,7 @@ namespace {
 // Whoever stored such a script has noticed any restart before it.
 bool isStoredAndNotPreloaded(const zend_op_array* script) {
   const profile::FunctionRecord* record = script != nullptr ? profile::recordOf(*script) : nullptr;
-  return record != nullptr && script->refcount == nullptr && !record->isPreloaded;
+  return record != nullptr && record->cache->isShared() && !record->isPreloaded;
 }
 
 // Takes out of use the code that this request must not run. False if another worker is compiling.
@@ -39,8 +39,10 @@ void join(const zend_op_array* script) {
     standing().hasJoined = enterSharedCache() && retireWhatIsDue();
     standing().standsAside = !standing().hasJoined;
   } else {
-    // Without opcache, a request meets no shared code but what is preloaded.
-    standing().standsAside = server.shared->newestPreloaded != nullptr;
+    // Without opcache, a request meets no shared code but what is preloaded. The file cache,
+    // though, hands out what is in shared memory as soon as opcache has restarted.
+    standing().standsAside = server.shared->newestPreloaded != nullptr ||
+                             (standing().pool->usesFileCache && server.settings.opcacheSize != 0);
   }
 }
 

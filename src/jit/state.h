@@ -80,6 +80,7 @@ struct Store {
   std::atomic<const Match*> newestMatch;
   const Match* newestPreloadedMatch;
   profile::FunctionRecord* newestPreloaded;
+  std::atomic<bool> hasFileCache;  // In any pool.
 };
 
 // See opcache_hold.h.
@@ -105,6 +106,9 @@ struct Server {
   Controls* controls = nullptr;
   Retranslation* retranslation = nullptr;
   cache::Presence joined;  // The requests that have joined the shared store.
+  // See file_cache.h. A stored script has something in this reserved slot once it is attached.
+  int claimSlot = 0;
+  cache::Presence fileCacheWriters;
   OpcacheHold opcache;
   // What was there before the hooks of backlog.h.
   int (*endResponse)() = nullptr;
@@ -119,8 +123,7 @@ struct Server {
 struct PoolVerdict {
   std::string reason;  // Why Tusk is off here, or empty.
   bool mayJoin = true;
-  // Whether it may patch the scripts that it stores in opcache, for the other pools' sake.
-  bool mayPatchScripts = true;
+  bool usesFileCache = false;
   // The built-ins that it has removed or changed.
   std::vector<const zend_function*> changedBuiltins = {};
 };
@@ -146,7 +149,9 @@ struct Request {
   Standing standing;
   bool isPresent = false;  // In Server::joined.
   bool holdsOpcache = false;
-  std::optional<bool> isServed;  // By opcache.
+  std::optional<bool> isServed;            // By opcache.
+  bool isWriting = false;                  // In Server::fileCacheWriters.
+  const zend_op* writtenScript = nullptr;  // The last that it has put into the file cache.
 
   Clock::time_point start;
   uint64_t earlierEntries = 0;

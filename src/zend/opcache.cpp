@@ -4,6 +4,11 @@
 #include <filesystem>
 
 #include "zend/engine.h"
+#include "zend/tables.h"
+
+extern "C" {
+#include <Optimizer/zend_optimizer.h>
+}
 
 namespace tusk::zend {
 namespace {
@@ -49,7 +54,44 @@ void callWithFalse(zif_handler handler, zval& result) {
   EG(current_execute_data) = frame.header.prev_execute_data;
 }
 
+// Nothing leads from the copy to the script. But that begins the block of memory which also holds
+// its oplines, and nothing else in there points to them.
+zend_script& originalOf(const zend_op_array& copy) {
+  auto* place = reinterpret_cast<char*>(copy.opcodes) - sizeof(zend_script);
+  for (;; place -= alignof(zend_script)) {
+    auto& script = *reinterpret_cast<zend_script*>(place);
+    const zend_op_array& code = script.main_op_array;
+    if (code.opcodes == copy.opcodes && code.filename == copy.filename) return script;
+  }
+}
+
+void addWithNestedFunctions(zend_op_array& code, std::vector<zend_op_array*>& functions) {
+  if ((code.fn_flags & ZEND_ACC_CLOSURE) == 0) functions.push_back(&code);
+  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
+    addWithNestedFunctions(*nested, functions);
+}
+
 }  // namespace
+
+bool namesFileCache() {
+  const char* directory = INI_STR("opcache.file_cache");
+  return directory != nullptr && *directory != '\0';
+}
+
+bool isInRequestArena(const void* address) {
+  return zend_arena_contains(CG(arena), const_cast<void*>(address));
+}
+
+std::vector<zend_op_array*> storedFunctionsOf(const zend_op_array& script) {
+  zend_script& stored = originalOf(script);
+  std::vector<zend_op_array*> functions;
+  const auto add = [&](zend_op_array& code) { addWithNestedFunctions(code, functions); };
+  add(stored.main_op_array);
+  for (zend_op_array* function : pointersIn<zend_op_array>(stored.function_table)) add(*function);
+  for (const zend_class_entry* ce : pointersIn<zend_class_entry>(stored.class_table))
+    forEachMethod(*ce, add);
+  return functions;
+}
 
 zend_module_entry* findOpcache() {
   return static_cast<zend_module_entry*>(

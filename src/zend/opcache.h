@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "zend/engine.h"
 
@@ -22,5 +23,13 @@ zend_module_entry* findOpcache();
 inline constexpr off_t kOpcacheUsageByte = 1;
 // A path that opens that file anew, or empty.
 std::string findOpcacheLockFile();
+
+// Whether opcache.file_cache is set, be opcache on or off.
+bool namesFileCache();
+// There opcache puts a script of its file cache that does not go into shared memory.
+bool isInRequestArena(const void* address);
+// For the copy of a script that opcache has handed out: the script as it is stored, and then its
+// functions and methods, but not its closures.
+std::vector<zend_op_array*> storedFunctionsOf(const zend_op_array& script);
 
 }  // namespace tusk::zend

@@ -38,11 +38,16 @@ std::string placeForSettings(const PhpInfo& info) {
 }
 
 // Tusk's own reasons read "CAUSE; REMEDY".
-std::pair<std::string, std::string> whyOff(const PhpInfo& info) {
-  const std::string reason = info.value("Reason", "Tusk JIT");
+std::pair<std::string, std::string> causeAndRemedy(const PhpInfo& info, const std::string& row) {
+  const std::string reason = info.value(row, "Tusk JIT");
   const size_t semicolon = reason.find("; ");
   if (semicolon == std::string::npos) return {reason, "set tusk.enable=1"};
   return {reason.substr(0, semicolon), reason.substr(semicolon + 2)};
+}
+
+void adviseOn(const PhpInfo& info, const std::string& row, Diagnosis& diagnosis) {
+  const auto [cause, remedy] = causeAndRemedy(info, row);
+  if (!cause.empty()) diagnosis.advice.push_back(fmt::format("{}, since {}", remedy, cause));
 }
 
 void explainAbsence(const PhpInfo& info, std::vector<std::string> command, Diagnosis& diagnosis) {
@@ -67,8 +72,7 @@ void explainAbsence(const PhpInfo& info, std::vector<std::string> command, Diagn
       diagnosis.reason = fmt::format("PHP cannot load {} ({})", extension, loaded.loadError());
       diagnosis.advice = {"build Tusk again for this PHP"};
     } else if (loaded.value("Tusk JIT") == "disabled") {
-      const auto [cause, remedy] = whyOff(loaded);
-      diagnosis.advice.push_back(fmt::format("{}, since {}", remedy, cause));
+      adviseOn(loaded, "Reason", diagnosis);
     }
   }
 }
@@ -79,10 +83,15 @@ Diagnosis diagnose(const std::vector<std::string>& command, bool isFpm) {
   if (info.value("Tusk JIT").empty()) {
     explainAbsence(info, command, diagnosis);
   } else if (info.value("Tusk JIT") != "enabled") {
-    const auto [cause, remedy] = whyOff(info);
+    const auto [cause, remedy] = causeAndRemedy(info, "Reason");
     diagnosis.reason = cause;
     diagnosis.advice = {remedy};
+  } else {
+    adviseOn(info, "Restriction", diagnosis);
   }
+  if (isFpm && info.value("opcache.file_cache_only") == "On")
+    diagnosis.advice.emplace_back(
+        "set opcache.file_cache_only=0, or each request compiles its code anew");
   if (isFpm && info.value("opcache.enable") != "On")
     diagnosis.advice.emplace_back(
         "load and enable opcache, or each request compiles its code anew");
