@@ -70,12 +70,6 @@ void noteFunction(const zend_function& function) {
   ++flags->changes;
 }
 
-void noteUnseenFunctions() {
-  if (std::ranges::all_of(flags->byName, &cache::Racy<uint8_t>::get)) return;
-  std::ranges::fill(flags->byName, 1);
-  ++flags->changes;
-}
-
 const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name) { return flagOf(name); }
 
 const void* bindName(const zend_op* op, zend_function* caller) {

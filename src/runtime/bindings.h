@@ -19,8 +19,6 @@ void mapShadowFlags(cache::AddressSpace& space);
 
 // For each function, before any request can declare it.
 void noteFunction(const zend_function& function);
-// This process may put functions into opcache that Tusk never gets to see.
-void noteUnseenFunctions();
 // A byte that stays 0 until a function with this qualified name may have been compiled.
 const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name);
 
