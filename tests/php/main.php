@@ -6,10 +6,9 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
-require __DIR__ . '/../../tools/autoload.php';
-spl_autoload_register(function (string $class): void {
-    require __DIR__ . '/src/' . substr($class, strlen(__NAMESPACE__) + 1) . '.php';
-});
+use Tusk\Paths\Builds;
+
+require __DIR__ . '/autoload.php';
 
 $tests = [];
 $translations = new TranslationTests((bool) getenv('TUSK_ACCEPT'));
@@ -20,14 +19,18 @@ foreach (explode("\n", getenv('TUSK_VERSIONS')) as $version) {
         exit(2);
     }
     $suites = [
-        'programs' => (new DifferentialTests($php, (int) (getenv('TUSK_SEED') ?: 1)))->tests(),
+        'programs' => (new DifferentialTests($php, (int) (getenv('TUSK_SEED') ?: 1), __DIR__ . '/programs'))->tests(),
         'translations' => $translations->tests($php),
         'behaviour' => (new BehaviourTests($php))->tests(),
         'pacing' => (new PacingTests($php))->tests(),
         'operation' => (new OperationTests($php))->tests(),
         'selection' => (new SelectionTests($php))->tests(),
         'refusal' => (new RefusalTests($php, getenv('TUSK_XDEBUG')))->tests(),
+        'file cache' => (new FileCacheTests($php))->tests(),
     ];
+    if ($version === Builds::SYSTEM && getenv('TUSK_NEIGHBOURS')) {
+        $suites['neighbours'] = (new NeighbourTests($php, getenv('TUSK_NEIGHBOURS')))->tests();
+    }
     foreach ($suites as $group => $suite) {
         foreach ($suite as $name => $test) {
             $tests["$group/$name (PHP $version)"] = $test;
@@ -35,9 +38,6 @@ foreach (explode("\n", getenv('TUSK_VERSIONS')) as $version) {
     }
 }
 
-$wanted = '~' . implode('|', array_slice($argv, 1)) . '~';
-$tests = array_filter($tests, fn(string $name): bool => (bool) preg_match($wanted, $name), ARRAY_FILTER_USE_KEY);
-$failed = Scheduler::run($tests, (int) getenv('TUSK_JOBS'));
+$status = Scheduler::runMatching($tests, array_slice($argv, 1));
 $translations->finish();
-printf("%d passed, %d failed\n", count($tests) - $failed, $failed);
-exit($tests && !$failed ? 0 : 1);
+exit($status);

@@ -33,6 +33,9 @@ final class DoctorTests
                 $doctor->expect(!$cli['active'] && str_contains($cli['advice'][0], $advice), 'wrong advice');
             };
         }
+        if (getenv('TUSK_NEIGHBOURS')) {
+            yield 'names the extension that is in the way' => $this->namesNeighbours(...);
+        }
         yield 'finds a line that names a missing file' => function (Desk $desk): void {
             $desk->write('conf.d/tusk.ini', 'zend_extension=/missing/tusk.so');
             $desk->tusk('doctor')->expectEnd(1, '/missing/tusk.so', 'replace the line that loads Tusk');
@@ -46,5 +49,15 @@ final class DoctorTests
             $doctor->expectEqual([$cli['active'], $fpm['active'], $fpm['binary']], [true, false, self::FPM]);
             $doctor->expectEnd(1, 'tusk.cache_size=3', 'enable opcache', 'restart FPM');
         };
+    }
+
+    private function namesNeighbours(): void
+    {
+        $desk = new Desk(Builds::SYSTEM);
+        [$folder] = glob(getenv('TUSK_NEIGHBOURS') . '/usr/lib/php/*');
+        $desk->loadTusk("extension=$folder/pcov.so");
+        $desk->tusk('doctor')->expectEnd(1, 'not active: the extension pcov runs each', 'To do: set pcov.enabled=0');
+        $desk->loadTusk("extension=$folder/uopz.so");
+        $desk->tusk('doctor')->expectEnd(0, 'Tusk is active', 'To do: set uopz.disable=1, since the extension uopz');
     }
 }

@@ -6,17 +6,20 @@ namespace Tusk\Tests;
 
 use Tusk\Paths\Builds;
 
-/** Each of programs/*.php must behave under Tusk, in every mode, as it does on the interpreter. */
+/** Each program of a folder must behave under Tusk, in every mode, as it does on the interpreter. */
 final class DifferentialTests
 {
-    public function __construct(private readonly Php $php, private readonly int $stressSeed)
-    {
+    public function __construct(
+        private readonly Php $php,
+        private readonly int $stressSeed,
+        private readonly string $folder,
+    ) {
     }
 
     /** @return iterable<string, \Closure> */
     public function tests(): iterable
     {
-        foreach (glob(dirname(__DIR__) . '/programs/*.php') as $program) {
+        foreach (glob("$this->folder/*.php") as $program) {
             if (!Builds::isAtLeast($this->php->version, self::directive($program, 'Needs PHP') ?? '0')) {
                 continue;
             }

@@ -51,6 +51,13 @@ final class Outcome
         ));
     }
 
+    /** For a program that prints where things lie in memory. */
+    public function withoutAddresses(): self
+    {
+        $stdout = preg_replace('/\b0x[0-9a-f]{8,}\b/', 'ADDRESS', $this->stdout);
+        return new self($this->command, $this->status, $stdout, $this->stderr, $this->log);
+    }
+
     /** @return array<string, mixed> the JSON that a fixture prints as its last line */
     public function report(int $status = 0): array
     {

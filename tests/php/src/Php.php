@@ -81,7 +81,7 @@ final class Php
         );
     }
 
-    private function built(string $file): string
+    public function built(string $file): string
     {
         return Paths::build() . "/$this->version/$file";
     }

@@ -39,7 +39,6 @@ final class RefusalTests
         }
         $hexadecimal = $opcache->with('opcache.jit=tracing', 'opcache.jit_buffer_size=0x4000000');
         yield "PHP's JIT with a buffer in hexadecimal" => fn() => $this->refuses($hexadecimal, 'opcache\.jit');
-        yield 'opcache.file_cache' => fn() => $this->refusesFileCache($opcache);
         foreach (self::SENSELESS_SETTINGS as $setting) {
             yield $setting => fn() => $this->refuses($this->php->with($setting), preg_quote(strtok($setting, '=')));
         }
@@ -51,7 +50,7 @@ final class RefusalTests
             $xdebug = $this->php->with("zend_extension=$this->xdebug");
             foreach (['develop', 'coverage'] as $mode) {
                 $php = $xdebug->with("xdebug.mode=$mode");
-                yield "xdebug.mode=$mode" => fn() => $this->refuses($php, 'xdebug|debugger|observer');
+                yield "xdebug.mode=$mode" => fn() => $this->refuses($php, 'the extension xdebug .*; set xdebug\.mode=off');
             }
             yield 'xdebug.mode=off is no obstacle' => fn() => $this->staysOn($xdebug->with('xdebug.mode=off'));
         }
@@ -64,19 +63,6 @@ final class RefusalTests
         $outcome->expect($report['status']['entries'] > 0, 'no compiled code ran');
         $outcome->expect($report['switched'] === false && !$report['isOn'], "PHP's JIT is on");
         $outcome->expect(substr_count($outcome->stderr, 'Tusk keeps opcache.jit off') === 1, 'not one line in the log');
-    }
-
-    private function refusesFileCache(Php $php): void
-    {
-        $directory = sys_get_temp_dir() . '/tusk-file-cache-' . bin2hex(random_bytes(8));
-        mkdir($directory, 0700);
-        try {
-            $php = $php->with("opcache.file_cache=$directory");
-            $this->refuses($php, 'opcache\.file_cache');
-            $this->refuses($php, 'opcache\.file_cache'); // This run reads the script from the file cache.
-        } finally {
-            exec('rm -rf ' . escapeshellarg($directory));
-        }
     }
 
     private function refuses(Php $php, string $cause): void

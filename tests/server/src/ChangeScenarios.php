@@ -20,7 +20,7 @@ final class ChangeScenarios implements Scenarios
         yield 'opcache fills and restarts itself' => $this->opcacheFills(...);
         yield 'code space runs out, and a restart reclaims it' => $this->spaceRunsOut(...);
         yield 'endless new code leaves memory level' => $this->endlessNewCode(...);
-        yield 'Tusk stays off with opcache.file_cache' => $this->fileCache(...);
+        yield 'a callee changes beside opcache.file_cache' => $this->fileCache(...);
     }
 
     private function calleeChanges(Pool $pool): void
@@ -197,7 +197,7 @@ final class ChangeScenarios implements Scenarios
         $settings = ["opcache.file_cache={$pool->site->path('cache')}"];
         $pool->start($settings);
         $this->changeCallee($pool);
-        $pool->tusk?->expectOff('opcache.file_cache');
+        $pool->tusk?->expectRunsCompiled('index.php');
         $files = glob($pool->site->path('cache/*') . $pool->site->path('*.php.bin'));
         Failure::unless(count($files) === 3, 'the file cache is not written');
         foreach (['tusk.enable=1', 'tusk.enable=0'] as $setting) {

@@ -51,7 +51,7 @@ final class NeighbourScenarios implements Scenarios
     private function observer(Pool $pool): void
     {
         $library = $pool->site->compileExtension('observer', $pool->version);
-        $this->standsDown($pool, ["extension=$library"], 'index.php', 'calls 6', 'observer');
+        $this->standsDown($pool, ["extension=$library"], 'index.php', 'calls 6', 'observer observes calls');
     }
 
     private function stepping(Pool $pool): void

@@ -23,10 +23,7 @@ final class PoolScenarios implements Scenarios
             "$disabled\nphp_admin_value[extension] = {$pool->site->compileExtension('overrider', $version)}",
             "distance: -7\ncapital: -7\nemptiness: -7",
         );
-        $causes = [
-            'tusk.enable' => '0', 'opcache.protect_memory' => '1', 'opcache.file_cache' => 'SITE',
-            'disable_classes' => 'SplFixedArray',
-        ];
+        $causes = ['tusk.enable' => '0', 'opcache.protect_memory' => '1', 'disable_classes' => 'SplFixedArray'];
         foreach ($causes as $name => $value) {
             yield $name => fn(Pool $pool) => $this->standsAside($pool, "php_admin_value[$name] = $value", $name);
         }
@@ -40,7 +37,7 @@ final class PoolScenarios implements Scenarios
         // From 8.4 on, opcache's data flow pass has a built-in called by its place in the table of functions. That is
         // another one in a pool that has removed some, also without Tusk.
         $settings = Builds::isAtLeast($pool->version, '8.4') ? ['opcache.optimization_level=0x7FFEBF1F'] : [];
-        $pool->start($settings, pools: ['other' => str_replace('SITE', $pool->site->directory, $lines)]);
+        $pool->start($settings, pools: ['other' => $lines]);
         // The engine binds a call as it compiles it, so the open pool goes first in both plays.
         $pool->expect('index.php', "reverse: 'cba'");
         $pool->tusk?->warm('index.php', 'App\reverse', anew: false);
@@ -69,7 +66,7 @@ final class PoolScenarios implements Scenarios
             $status = $pool->tusk->status('other:');
             Failure::unless(!$status['enabled'] && str_contains($status['reason'], $cause), json_encode($status));
             Failure::unless($status['entries'] === 0, 'it has run compiled code');
-            $cause === 'opcache.file_cache' || $pool->tusk->warm('fresh/index.php', 'loop', anew: false);
+            $pool->tusk->warm('fresh/index.php', 'loop', anew: false);
         }
     }
 
