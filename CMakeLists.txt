@@ -136,6 +136,9 @@ foreach(php_config IN LISTS TUSK_PHP_CONFIGS)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME tusk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${php_name})
   install(TARGETS ${target} DESTINATION lib/tusk/${php_name} COMPONENT php${php_name})
+  if(TUSK_BUILD_TESTS)
+    add_subdirectory(tests/observer/spy tests/spy${php_name})
+  endif()
 endforeach()
 
 if(TUSK_BUILD_TESTS)
