@@ -8,6 +8,7 @@
 #include "jit/crash_guard.h"
 #include "jit/dormancy.h"
 #include "jit/exits.h"
+#include "jit/file_cache.h"
 #include "jit/jump_start.h"
 #include "jit/limits.h"
 #include "jit/log.h"
@@ -158,6 +159,7 @@ void start(const Settings& settings) {
     startSharing();
     if (settings.isServer) zend::noteServerBuiltins();
     prepareForRestarts();
+    prepareForFileCache();
   } catch (const std::system_error&) {
     forgetThread();
     throw;
@@ -208,6 +210,7 @@ void beginRequest(const PoolVerdict& pool) {
   request().earlierFailedGuards = thisThread->counters.failedGuards;
   request().earlierCompileNanoseconds = thisThread->counters.compileNanoseconds;
   standing() = {&pool};
+  if (pool.usesFileCache) server.shared->hasFileCache = true;
   zend::findThreadsHeap();
   zend::findThreadsRoots();
   logEarlierCrashes();
@@ -253,6 +256,7 @@ void endRequest() {
     runtime::allowCompiledCode(false);
     leaveSharedCache();
   }
+  finishWriting();
   letGoOfOpcache();
   request() = {};
 }

@@ -134,11 +134,10 @@ void callCompiled(Env& env) {
 Instr* handlerOf(Env& env, const Frame& callee) {
   const zend_function& builtin = *callee.signature;
   zif_handler standIn = nullptr;
-  if (!zend::isDisputed(&builtin)) {
-    if (env.job.options.intrinsics) standIn = runtime::findStandInThatComputes(builtin);
-    if (standIn == nullptr && env.job.options.directCallbacks)
-      standIn = runtime::findStandInThatCallsBack(builtin);
-  }
+  if (env.job.options.intrinsics) standIn = runtime::findStandInThatComputes(builtin);
+  if (standIn == nullptr && env.job.options.directCallbacks)
+    standIn = runtime::findStandInThatCallsBack(builtin);
+  if (standIn == nullptr || !zend::mayBypass(builtin)) standIn = zend::builtinHook;
   return standIn != nullptr ? env.b.pointer(reinterpret_cast<const void*>(standIn))
                             : env.b.load(callee.func, field::kBuiltinHandler);
 }
@@ -165,7 +164,8 @@ void switchFibers(Env& env, const Frame& callee) {
 }
 
 void callBuiltin(Env& env, const Frame& callee) {
-  if (callee.signature->common.scope == zend_ce_fiber) return switchFibers(env, callee);
+  if (callee.signature->common.scope == zend_ce_fiber && zend::builtinHook == nullptr)
+    return switchFibers(env, callee);
   env.state.stack.back().phase = StackEntry::Phase::Called;
   const bool isPlain = callee.owns == Frame::Owns::Nothing && zend::resultOf(*env.op).isSlot();
   goOnUnlessStopped(env, env.call(isPlain ? helper::runPlainBuiltin : helper::runBuiltin,
