@@ -31,16 +31,10 @@ std::string findHookOfEnginesOplines() {
   return {};
 }
 
-std::string findObserver() {
-  if (!ZEND_OBSERVER_ENABLED) return {};
-  return blameCallersOf("zend_observer_fcall_register", "observes calls");
-}
-
 }  // namespace
 
 std::string findWatcher() {
-  for (const auto find :
-       {findOwnExecutor, findStatementWatcher, findHookOfEnginesOplines, findObserver}) {
+  for (const auto find : {findOwnExecutor, findStatementWatcher, findHookOfEnginesOplines}) {
     if (std::string reason = find(); !reason.empty()) return reason;
   }
   return {};

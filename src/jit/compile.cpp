@@ -16,6 +16,7 @@
 #include "jit/site_life.h"
 #include "opt/pipeline.h"
 #include "profile/scramble.h"
+#include "zend/observers.h"
 #include "zend/oplines.h"
 
 namespace tusk::jit {
@@ -156,6 +157,8 @@ translate::Options optionsFromSettings() {
           .intrinsics = settings.intrinsics,
           .directCallbacks = settings.directCallbacks,
           .placesArguments = settings.placesArguments,
+          .servesSamplers = zend::hasSampler(),
+          .showsLoops = settings.isServer,
           .stressesExits = settings.exitStressSeed != 0,
           .stressesSlowPaths = settings.slowPathStressSeed != 0,
           .verify = settings.verify,
@@ -190,6 +193,8 @@ PreparedRegion prepareRegion(profile::Site& site, Purpose purpose) {
     dice = stressDice(site);
     options.inliningScale = std::exp2(static_cast<int>((*dice)() % 6) - 2);
     options.peeling &= (*dice)() % 4 != 0;
+    options.servesSamplers |= (*dice)() % 4 == 0;
+    options.showsLoops |= (*dice)() % 4 == 0;
   }
   profile::Snapshot snapshot = translate::snapshotFor(*site.record, options);
   if (dice) profile::scramble(snapshot, *dice);

@@ -102,6 +102,17 @@ uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler)
   return leaveBuiltin<false>(call);
 }
 
+uintptr_t runObservedBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
+  ZVAL_NULL(unusedResultOf(call));
+  if (result == nullptr) result = unusedResultOf(call);
+  ZVAL_NULL(result);
+  EG(current_execute_data) = call;
+  zend_observer_fcall_begin(call);
+  handler(call, result);
+  zend_observer_fcall_end(call, EG(exception) == nullptr ? result : nullptr);
+  return leaveBuiltin<false>(call);
+}
+
 uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
   runHandler(call, result, handler);
   return leaveBuiltin<true>(call);

@@ -5,6 +5,7 @@
 #include "runtime/exit_token.h"
 #include "runtime/native_stack.h"
 #include "zend/classes.h"
+#include "zend/observers.h"
 
 // Calls from C into PHP code, with all the effects of zend_call_function(). Code that is compiled
 // is entered directly.
@@ -43,6 +44,7 @@ class Callback {
     if (record_ == nullptr || EG(exception) != nullptr || isInterrupted() || !hasNativeRoom() ||
         stackBytes_ > (EG(vm_stack_end) - EG(vm_stack_top)) * sizeof(zval))
       return nullptr;
+    if (zend::hasObservers() && !zend::isUnobserved(*function_)) return nullptr;
     const void* entry = record_->nativeEntry;
     return entry == record_->sites().front().code ? entry : nullptr;
   }

@@ -10,6 +10,7 @@
 #include "runtime/native_stack.h"
 #include "zend/builtins.h"
 #include "zend/heap.h"
+#include "zend/observers.h"
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
 
@@ -63,6 +64,28 @@ uint32_t parameterSlotsOf(const zend_op_array& code) {
   return code.num_args + ((code.fn_flags & ZEND_ACC_VARIADIC) != 0 ? 1 : 0);
 }
 
+// Completes a frame that holds only its header and parameters.
+void startFrame(zend_execute_data* frame) {
+  zend_op_array& code = frame->func->op_array;
+  const uint32_t passed = ZEND_CALL_NUM_ARGS(frame);
+  const bool skipsReceiving = (code.fn_flags & ZEND_ACC_HAS_TYPE_HINTS) == 0;
+  clearSlots(frame, code.num_args, code.last_var);
+  frame->opline = code.opcodes + (skipsReceiving ? std::min(passed, code.num_args) : 0);
+  frame->call = nullptr;
+  frame->run_time_cache = runTimeCacheOf(code);
+  EG(current_execute_data) = frame;
+  EG(vm_stack_top) = ZEND_CALL_VAR(frame, zend::frameBytesOf(*frame->func, passed));
+}
+
+// Whether an observer has touched nothing but the parameters.
+bool hasFreshLocals(const zend_execute_data* frame) {
+  const zend_op_array& code = frame->func->op_array;
+  const std::span locals{ZEND_CALL_VAR_NUM(frame, 0), static_cast<size_t>(code.last_var)};
+  return (ZEND_CALL_INFO(frame) & ZEND_CALL_HAS_SYMBOL_TABLE) == 0 &&
+         std::ranges::all_of(locals.subspan(parameterSlotsOf(code)),
+                             [](const zval& local) { return Z_ISUNDEF(local); });
+}
+
 // Arguments past the declared parameters go behind the temporaries.
 void moveExtraArguments(zend_execute_data* call) {
   const zend_op_array& code = call->func->op_array;
@@ -112,6 +135,9 @@ bool raiseLimits() {
 uintptr_t runInInterpreter(zend_execute_data* call, zval* result) {
   zend_execute_data* caller = call->prev_execute_data;
   zend_init_func_execute_data(call, &call->func->op_array, result);
+  const bool isPlain =
+      (call->func->common.fn_flags & (ZEND_ACC_GENERATOR | ZEND_ACC_CALL_VIA_TRAMPOLINE)) == 0;
+  if (zend::hasObservers() && isPlain) zend::beginObserving(call);
   const uint32_t info = ZEND_CALL_INFO(call);
   if (!mayNest(call)) {
     startUnwinding();
@@ -178,16 +204,19 @@ void completeFrames(zend_execute_data* root) {
 }
 
 WordPair callInterpreted(zend_execute_data* frame) {
-  zend_op_array& code = frame->func->op_array;
-  const uint32_t passed = ZEND_CALL_NUM_ARGS(frame);
-  const bool skipsReceiving = (code.fn_flags & ZEND_ACC_HAS_TYPE_HINTS) == 0;
-  clearSlots(frame, code.num_args, code.last_var);
-  frame->opline = code.opcodes + (skipsReceiving ? std::min(passed, code.num_args) : 0);
-  frame->call = nullptr;
-  frame->run_time_cache = runTimeCacheOf(code);
-  EG(current_execute_data) = frame;
-  EG(vm_stack_top) = ZEND_CALL_VAR(frame, zend::frameBytesOf(*frame->func, passed));
+  startFrame(frame);
+  if (zend::hasObservers()) zend::beginObserving(frame);
   return finishInInterpreter(frame);
+}
+
+WordPair enterObserved(zend_execute_data* frame, uintptr_t hasReceived) {
+  constexpr WordPair kGoOn{0, kTagGoOn};
+  if (hasReceived != 0) return hasFreshLocals(frame) ? kGoOn : kInterpret;
+  startFrame(frame);
+  const bool wantsEnd = zend::beginObserving(frame);
+  return !wantsEnd && EG(exception) == nullptr && hasFreshLocals(frame)
+             ? kGoOn
+             : finishInInterpreter(frame);
 }
 
 WordPair finishInInterpreter(zend_execute_data* frame) {
@@ -285,7 +314,7 @@ uintptr_t runCall(zend_execute_data* call, zval* result) {
   caller->call = call->prev_execute_data;
   call->prev_execute_data = caller;
   if (call->func->type == ZEND_INTERNAL_FUNCTION)
-    return runBuiltin(
+    return (zend::hasObservers() ? runObservedBuiltin : runBuiltin)(
         call, result,
         zend::builtinHook != nullptr ? zend::builtinHook : call->func->internal_function.handler);
   if ((call->func->common.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE) != 0) [[unlikely]] {

@@ -52,6 +52,10 @@ void setCurrentOpline(const zend_op* op);
 
 // The native entry of a function that has no translation.
 WordPair callInterpreted(zend_execute_data* frame);
+// At the start of a function whose observers have yet to choose, or have chosen a handler. Returns
+// the tag kTagGoOn, or else what the function is to return.
+WordPair enterObserved(zend_execute_data* frame, uintptr_t hasReceived);
+inline constexpr uint32_t kTagGoOn = 0x40000000;
 // After a side exit in a function that compiled code called, finishes that call: in a nested
 // interpreter, or else by giving up the native stack.
 WordPair finishInInterpreter(zend_execute_data* frame);

@@ -77,6 +77,10 @@ Helper Helper::builtin(zif_handler handler) {
   return HelperTable::describe(handler, "builtin", 0, 0, ir::Power::RunsPhp);
 }
 
+Helper Helper::observedEntry() {
+  return HelperTable::describe(enterObserved, "enterObserved", 0, 0, ir::Power::RunsPhp);
+}
+
 namespace helper {
 
 using namespace ir::alias;

@@ -12,6 +12,8 @@ class Helper {
   static Helper framelessBuiltin(const void* handler);
 
   static Helper builtin(zif_handler handler);  // The same for one that has a frame.
+  // runtime::enterObserved(), whose frame is not complete enough for any check.
+  static Helper observedEntry();
 
   const char* name;
   const void* address;

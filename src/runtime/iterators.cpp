@@ -19,6 +19,7 @@ namespace {
       !Z_ISUNDEF(generator.values) || EG(active_fiber) != nullptr || !hasNativeRoom()) {
     return nullptr;
   }
+  if (zend::hasObservers() && !zend::isUnobserved(*frame->func)) return nullptr;
   const profile::FunctionRecord* record = profile::recordOf(frame->func->op_array);
   if (record == nullptr || profile::hasStraySymbolTable(*frame)) return nullptr;
   const profile::Site* site = record->siteWithStubAt(frame->opline[zend::kResumeDistance]);

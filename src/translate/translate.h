@@ -34,8 +34,10 @@ struct Options {
   bool intrinsics = true;
   bool directCallbacks = true;
   bool placesArguments = true;
-  bool hoisting = false;     // Of guards, out of loops.
-  double inliningScale = 1;  // Multiplies the limits on size.
+  bool servesSamplers = false;  // Looks for an interrupt wherever the interpreter does.
+  bool showsLoops = false;      // To a reader outside the process, by writing the frames first.
+  bool hoisting = false;        // Of guards, out of loops.
+  double inliningScale = 1;     // Multiplies the limits on size.
   bool stressesExits = false;
   bool stressesSlowPaths = false;
   bool verify = false;

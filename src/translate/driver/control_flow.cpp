@@ -68,6 +68,8 @@ void translateBlock(Env& env, uint32_t start) {
     if (index != start) mergeWaiting(env, index);
     if (env.b.reachable() && !wasReached(env, index)) exitTo(env, op, ExitReason::Unreached);
     if (env.b.reachable() && isOverBudget(env)) exitTo(env, op, ExitReason::Planned);
+    // The interpreter looks at each call and each jump, which is where a sampler gets its frames.
+    if (env.job.options.servesSamplers && index == start) checkInterrupt(env, op);
     if (env.b.reachable()) {
       if (env.state.slots.size() > 2 * kUnstoredLocalLimit && index % kUnstoredLocalLimit == 0)
         limitUnstoredLocals(env);
@@ -216,13 +218,17 @@ void finishTest(Env& env, Instr* condition, std::initializer_list<Drop> drops,
 }
 
 void leaveToInterpreter(Env& env) {
-  Builder& b = env.b;
-  if (!b.reachable()) return;
+  if (!env.b.reachable()) return;
   // The interpreter has set up such a frame, and is waiting for it.
   const bool isInterpreters =
       env.code().function_name == nullptr || (env.code().fn_flags & ZEND_ACC_GENERATOR) != 0;
   if (!isInterpreters || env.state.stack.size() > 1 || env.job.prologue || env.isTracelet())
     return exitTo(env, *env.op, ExitReason::Planned);
+  returnToInterpreter(env);
+}
+
+void returnToInterpreter(Env& env) {
+  Builder& b = env.b;
   env.state.flush(b);
   b.terminate(Op::Return, {b.constant(0), b.constant(runtime::kTagInterpret)});
 }

@@ -23,5 +23,7 @@ void finishTest(Env& env, Instr* condition, std::initializer_list<Drop> drops = 
                 bool protectsNothing = false);
 // Leaves the opline, and what follows it, to the interpreter.
 void leaveToInterpreter(Env& env);
+// The same without an exit, for a frame that the interpreter has begun and is waiting for.
+void returnToInterpreter(Env& env);
 
 }  // namespace tusk::translate

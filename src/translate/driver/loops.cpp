@@ -150,6 +150,8 @@ void openLoop(Env& env, uint32_t loop) {
       kept.push_back({slot.depth, slot.offset, narrow(b, unloaded, typed->second), {}});
     }
   }
+  if (env.job.options.showsLoops && state.storedCurrent != env.frame().address)
+    state.flushHeaders(b);
   b.block()->hoistExit = env.exitBefore(ExitReason::Hoisted);
   header->weight = b.block()->weight * view.trips;
   header->cold = b.block()->cold && view.trips < 100;

@@ -6,7 +6,8 @@
 #include "translate/families/families.h"
 #include "translate/families/intrinsics.h"
 #include "translate/state/bindings.h"
-#include "translate/state/frames.h"
+#include "translate/state/observers.h"
+#include "zend/observers.h"
 
 namespace tusk::translate {
 namespace {
@@ -26,9 +27,14 @@ void releaseFramelessOperand(Env& env, Operand operand, const Value& value) {
 
 }  // namespace
 
+bool mayCallWithoutFrame(const Env& env) {
+  const Frame& callee = *env.state.stack.back().frame;
+  return env.profile->misses == 0 && hasIntrinsic(env, *callee.signature, callee.passed);
+}
+
 bool callWithoutFrame(Env& env) {
   const Frame& callee = *env.state.stack.back().frame;
-  if (callee.passed > kMostIntrinsicArguments || env.profile->misses > 0) return false;
+  if (!mayCallWithoutFrame(env)) return false;
   std::vector<Value> args;
   std::vector<Type> expected;
   for (uint32_t i = 0; i < callee.passed; ++i) {
@@ -58,6 +64,8 @@ bool translateFramelessCall(Env& env) {
   Builder& b = env.b;
   const zend_op& op = *env.op;
   const size_t count = op.opcode - ZEND_FRAMELESS_ICALL_0;
+  if (const zend_function* function = zend::framelessFunction(op); zend::hasObservers())
+    env.requireUsually(isUnobserved(env, b.pointer(function), *function));
   std::vector<Input> inputs{read(env, zend::op1(op), env.profile->op1)};
   if (count > 1) inputs.push_back(read(env, zend::op2(op), env.profile->op2));
   if (count > 2) inputs.push_back(read(env, zend::opData(op), env.profile->data));

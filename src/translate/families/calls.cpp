@@ -10,7 +10,9 @@
 #include "translate/families/families.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "translate/state/observers.h"
 #include "zend/builtins.h"
+#include "zend/observers.h"
 
 namespace tusk::translate {
 namespace {
@@ -24,11 +26,12 @@ Instr* resultAddress(Env& env) {
 }
 
 // A declared type says nothing: the value may have changed since it was checked, and a built-in's
-// is not checked at all. One of those may also hand out a reference that its container holds.
+// is not checked at all. One of those may also hand out a reference that its container holds,
+// and an observer may put anything in a result's place.
 Type resultTypeOf(const Frame& callee) {
   const zend_function* function = callee.signature;
   const bool isByValue =
-      !callee.external &&
+      !callee.external && !zend::hasObservers() &&
       (function == nullptr || (function->type == ZEND_USER_FUNCTION &&
                                (function->common.fn_flags & ZEND_ACC_RETURN_REFERENCE) == 0));
   return isByValue ? types::Plain : types::Stored;
@@ -164,19 +167,41 @@ void switchFibers(Env& env, const Frame& callee) {
 }
 
 void callBuiltin(Env& env, const Frame& callee) {
-  if (callee.signature->common.scope == zend_ce_fiber && zend::builtinHook == nullptr)
+  if (callee.signature->common.scope == zend_ce_fiber && zend::builtinHook == nullptr &&
+      !zend::hasObservers())
     return switchFibers(env, callee);
   env.state.stack.back().phase = StackEntry::Phase::Called;
   const bool isPlain = callee.owns == Frame::Owns::Nothing && zend::resultOf(*env.op).isSlot();
-  goOnUnlessStopped(env, env.call(isPlain ? helper::runPlainBuiltin : helper::runBuiltin,
-                                  {callee.address, resultAddress(env), handlerOf(env, callee)}));
+  const Helper& runner = zend::hasObservers() ? helper::runObservedBuiltin
+                         : isPlain            ? helper::runPlainBuiltin
+                                              : helper::runBuiltin;
+  goOnUnlessStopped(env,
+                    env.call(runner, {callee.address, resultAddress(env), handlerOf(env, callee)}));
+}
+
+// Makes the call with `makeCall` where an observer may want it, and goes on where none does.
+template <typename MakeCall>
+void callIfObserved(Env& env, MakeCall makeCall) {
+  if (!zend::hasObservers()) return;
+  const Frame& callee = *env.state.stack.back().frame;
+  Instr* isQuiet = env.unlessStressed(isUnobserved(env, callee.func, *callee.signature));
+  Path unobserved = env.split(env.b.isZero(isQuiet), kObservedShare);
+  if (env.b.reachable()) makeCall();
+  goToNext(env);
+  env.resume(std::move(unobserved));
+}
+
+void inlineUnlessObserved(Env& env) {
+  callIfObserved(env, [&] { callCompiled(env); });
+  if (env.b.reachable()) inlineCall(env);
 }
 
 void callKnown(Env& env, double share) {
   const Frame& callee = *env.state.stack.back().frame;
   const zend_function& function = *callee.signature;
   if (function.type == ZEND_INTERNAL_FUNCTION) {
-    if (!callWithoutFrame(env)) callBuiltin(env, callee);
+    if (mayCallWithoutFrame(env)) callIfObserved(env, [&] { callBuiltin(env, callee); });
+    if (env.b.reachable() && !callWithoutFrame(env)) callBuiltin(env, callee);
     return;
   }
   if (profile::recordOf(function) == nullptr ||
@@ -185,13 +210,13 @@ void callKnown(Env& env, double share) {
   }
   const bool hasExtras = callee.passed > function.common.num_args;
   const bool inlines = !hasExtras && shouldInline(env, callee, share);
-  if (!inlines) requireNativeRoom(env);
+  if (!inlines || zend::hasObservers()) requireNativeRoom(env);
   Frame called = callee;
   called.returnValue = resultAddress(env);
   if (hasExtras) moveExtraArguments(env, called);
   replaceInnermostFrame(env, called);
   clearMissingParameters(env, called);
-  inlines ? inlineCall(env) : callCompiled(env);
+  inlines ? inlineUnlessObserved(env) : callCompiled(env);
 }
 
 // Tests for the callees that are worth inlining, the most frequent first.
@@ -236,7 +261,7 @@ void callGetHook(Env& env, const zend_function& hook, const Input& object, doubl
   frame.passed = 0;
   // An exit runs the opline again, so it must find no call pending.
   const bool inlines = shouldInline(env, frame, share);
-  if (!inlines) requireNativeRoom(env);
+  if (!inlines || zend::hasObservers()) requireNativeRoom(env);
   const StackTop end = reserveFrame(env, frame);
   if (!env.b.reachable()) return;
   if (object.operand.isSlot()) take(env, object);
@@ -246,7 +271,7 @@ void callGetHook(Env& env, const zend_function& hook, const Input& object, doubl
   pushFrame(env, frame, end, object.value.type);
   auto fallbacks = std::exchange(env.fallbacks, {});
   const profile::OplineSnapshot* profile = env.profile;
-  inlines ? inlineCall(env) : callCompiled(env);
+  inlines ? inlineUnlessObserved(env) : callCompiled(env);
   env.fallbacks = std::move(fallbacks);
   env.profile = profile;
 }

@@ -425,6 +425,14 @@ constexpr Intrinsic kIntrinsics[] = {
 
 }  // namespace
 
+bool hasIntrinsic(const Env& env, const zend_function& function, size_t argumentCount) {
+  return env.job.options.intrinsics && function.common.scope == nullptr &&
+         std::ranges::any_of(kIntrinsics, [&](const Intrinsic& intrinsic) {
+           return intrinsic.count == argumentCount &&
+                  intrinsic.name == zend::view(function.common.function_name);
+         });
+}
+
 std::optional<Value> computeIntrinsic(Env& env, const zend_function& function,
                                       std::span<Value> args, std::span<const Type> expected) {
   if (!env.job.options.intrinsics || function.common.scope != nullptr) return std::nullopt;

@@ -11,5 +11,7 @@ inline constexpr size_t kMostIntrinsicArguments = 4;
 // them, and returns an owned result.
 std::optional<Value> computeIntrinsic(Env& env, const zend_function& function,
                                       std::span<Value> args, std::span<const Type> expected);
+// For arguments of any kinds.
+bool hasIntrinsic(const Env& env, const zend_function& function, size_t argumentCount);
 
 }  // namespace tusk::translate

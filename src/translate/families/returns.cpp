@@ -2,6 +2,8 @@
 #include "translate/families/families.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "translate/state/observers.h"
+#include "zend/observers.h"
 
 namespace tusk::translate {
 namespace {
@@ -23,23 +25,26 @@ struct Result {
 // Takes the returned value, or drops it. Any destructor that this runs still sees the frame.
 Result takeResult(Env& env, const Input& input, bool isUsed) {
   const Value null = makeValue(env.b, types::Null);
-  if (!isUsed) {
+  const bool moves = input.operand.isLocal() && !input.outer.type.mayBe(types::Reference) &&
+                     input.value.mayBeCounted();
+  // Where there are observers, the engine makes a result for them, and drops it before the locals.
+  const bool isForObservers = !isUsed && moves && zend::hasObservers();
+  if (!isUsed && !isForObservers) {
     const Drop drop = discard(env, input);
     env.releaseOne(drop, ExitKind::Stay);
     return {null, drop.value.mayHaveDestructor()};
   }
-  const bool moves = input.operand.isLocal() && !input.outer.type.mayBe(types::Reference) &&
-                     input.value.mayBeCounted();
   if (!moves) return {take(env, input)};
   // The engine moves a local's value out, and tells the collector as if it had released it.
   if (input.value.mayHaveDestructor()) {
     retain(env.b, input.value, Anchor::Held);
     env.releaseOne({input.value, ir::RootCheck::Direct}, ExitKind::Stay);
   }
-  if (env.code().last_var > kReleasedInLineLimit || env.frame().dynamicScope)
+  if (env.code().last_var > kReleasedInLineLimit || env.frame().dynamicScope || isForObservers)
     env.setSlot(input.operand.offset, null);
   env.slot(input.operand).value = null;
-  return {input.value, input.value.mayHaveDestructor()};
+  if (isForObservers) env.releaseOne({input.value}, ExitKind::Stay);
+  return {isForObservers ? null : input.value, input.value.mayHaveDestructor()};
 }
 
 void returnInline(Env& env, const Input& input) {
@@ -148,6 +153,8 @@ bool translateReturn(Env& env) {
   // A script hands its variables back to the scope that it has run in.
   if (env.code().function_name == nullptr || env.profile->op1.content().mayBe(types::Undef))
     return false;
+  letObserversEnd(env);
+  if (!env.b.reachable()) return true;
   const Input input = read(env, zend::op1(*env.op), env.profile->op1);
   if (!env.b.reachable()) return true;
   if (env.activation->caller != nullptr) {

@@ -46,9 +46,17 @@ Instr* loadSlot(Env& env) {
 }  // namespace
 
 Instr* loadRunTimeCache(Env& env) {
+  return loadRunTimeCache(env, loadFunc(env), reinterpret_cast<const zend_function&>(env.code()));
+}
+
+Instr* loadRunTimeCache(Env& env, Instr* func, const zend_function& signature) {
   Builder& b = env.b;
-  Instr* cache = b.load(loadFunc(env), field::kFunctionCache);
-  if (isClosureOrScript(env.code())) return cache;
+  const bool isBuiltin = signature.type == ZEND_INTERNAL_FUNCTION;
+  // An offset is for good, but an address may be the request's.
+  const auto place = reinterpret_cast<int64_t>(ZEND_MAP_PTR(signature.common.run_time_cache));
+  const bool isFixed = func->isConst(reinterpret_cast<int64_t>(&signature)) && (place & 1) != 0;
+  Instr* cache = isFixed ? b.constant(place) : b.load(func, field::kFunctionCache);
+  if (!isBuiltin && isClosureOrScript(signature.op_array)) return cache;
   Builder::Label done;
   ir::Block* direct = b.branch(b.compare(Cond::AnyBits, cache, 1), ir::kLikely);
   b.jump(done,

@@ -16,5 +16,7 @@ void requireGlobalCallee(Env& env, const zend_string* qualifiedName, const zend_
 
 // Null if the running function has not needed it yet in this request.
 Instr* loadRunTimeCache(Env& env);
+// That of any function, of which `signature` is a copy or the very one.
+Instr* loadRunTimeCache(Env& env, Instr* func, const zend_function& signature);
 
 }  // namespace tusk::translate

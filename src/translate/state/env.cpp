@@ -179,8 +179,15 @@ void Env::forgetWhatChanges(const Instr& instr) {
 }
 
 Instr* Env::call(const Helper& helper, std::initializer_list<Instr*> args) {
-  if (args.size() != helper.arity) throw std::logic_error{"a helper is given the wrong arguments"};
   if (helper.power >= ir::Power::Collects) state.flush(b);
+  Instr* instr = callAsIs(helper, args);
+  forgetWhatChanges(*instr);
+  state.mayBeExposed |= helper.power == ir::Power::RunsPhp && !frame().dynamicScope;
+  return instr;
+}
+
+Instr* Env::callAsIs(const Helper& helper, std::initializer_list<Instr*> args) {
+  if (args.size() != helper.arity) throw std::logic_error{"a helper is given the wrong arguments"};
   Instr* instr = b.unit().newInstr(Op::Call, args);
   instr->imm = reinterpret_cast<int64_t>(addressOf(helper));
   instr->name = helper.name;
@@ -188,9 +195,7 @@ Instr* Env::call(const Helper& helper, std::initializer_list<Instr*> args) {
   instr->reads = helper.reads;
   instr->writes = helper.writes;
   instr->power = helper.power;
-  forgetWhatChanges(*b.emitVerbatim(instr));
-  state.mayBeExposed |= helper.power == ir::Power::RunsPhp && !frame().dynamicScope;
-  return instr;
+  return b.emitVerbatim(instr);
 }
 
 Instr* Env::allocate(const Helper& helper, std::span<Instr* const> constants) {

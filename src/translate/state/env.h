@@ -120,6 +120,8 @@ class Env {
   // Calls of helpers. One that may run PHP code sees the VM's state. Any other may touch only those
   // slots that it is given the address of, which the state must not hold.
   Instr* call(const Helper& helper, std::initializer_list<Instr*> args);
+  // Leaves the state alone.
+  Instr* callAsIs(const Helper& helper, std::initializer_list<Instr*> args);
   // For a helper that only allocates, and is left out if what it returns does not escape.
   Instr* allocate(const Helper& helper, std::span<Instr* const> constants);
   // For a rare path: the state is made visible by the runtime, and not by stores in the code.

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "translate/driver/loops.h"
+#include "translate/state/observers.h"
 
 namespace tusk::translate {
 namespace {
@@ -37,8 +38,9 @@ void enterThroughPrologue(Env& env) {
   const zend_op_array& code = env.code();
   const auto& function = reinterpret_cast<const zend_function&>(code);
   const auto bytes = static_cast<int32_t>(zend::frameBytesOf(function, 0));
-  Instr* passed = loadArgumentCount(env);
   env.hasReceived = b.compare(Cond::Eq, b.load(field::kCurrentFrame), env.frame().address);
+  letObserversBegin(env);
+  Instr* passed = loadArgumentCount(env);
   clearLocals(env);
 
   const auto topBehindExtraArguments = [&] {
@@ -187,8 +189,7 @@ void resizeInnermostFrame(Env& env) {
 void restoreCurrentFrame(Env& env) {
   VmState& state = env.state;
   // An inlined frame may not have been written yet; the translation's own always has.
-  const bool isWritten = env.running().storedWord(HeaderWord::Previous) != nullptr &&
-                         env.running().storedWord(HeaderWord::Opline) != nullptr;
+  const bool isWritten = env.running().storedWord(HeaderWord::Previous) != nullptr;
   state.highestCurrent = isWritten ? env.activation->depth : 0;
   StackEntry& entry = state.stack[state.highestCurrent];
   if (entry.storedWord(HeaderWord::Opline) == nullptr) {

@@ -177,10 +177,14 @@ void VmState::listPendingStores(Builder& b, std::vector<ir::Writeback>& stores) 
 }
 
 void VmState::flush(Builder& b, Audience audience) {
+  flushHeaders(b, audience);
+  for (Slot& slot : slots) flush(b, slot);
+}
+
+void VmState::flushHeaders(Builder& b, Audience audience) {
   forEachHeaderWord(b, audience, [&](Instr* base, Field word, Instr* value, Instr*& stored) {
     if (std::exchange(stored, value) != value) b.store(base, word, value);
   });
-  for (Slot& slot : slots) flush(b, slot);
   highestCurrent = runningDepth();
 }
 

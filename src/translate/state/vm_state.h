@@ -111,6 +111,7 @@ class VmState {
   // The stores that would bring memory up to date.
   void listPendingStores(Builder& b, std::vector<ir::Writeback>& stores);
   void flush(Builder& b, Audience audience = Audience::Engine);
+  void flushHeaders(Builder& b, Audience audience = Audience::Engine);
   void flush(Builder& b, Slot& slot) const;
   void flushTag(Builder& b, Slot& slot) const;
   // After a call that keeps no register, loading a value again is cheaper than spilling it.
