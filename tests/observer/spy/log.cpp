@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+extern "C" {
+#include <zend_smart_str.h>
+}
+
 namespace spy {
 namespace {
 
@@ -9,23 +13,18 @@ using tusk::zend::view;
 
 constexpr size_t kShownBytes = 40;
 
+std::string describeScalar(zval value) {
+  smart_str buffer{};
+  smart_str_append_scalar(&buffer, &value, kShownBytes);
+  std::string text{view(buffer.s)};
+  smart_str_free(&buffer);
+  return text;
+}
+
 std::string describe(const zval& value) {
   switch (Z_TYPE(value)) {
     case IS_UNDEF:
       return "undefined";
-    case IS_NULL:
-      return "null";
-    case IS_FALSE:
-      return "false";
-    case IS_TRUE:
-      return "true";
-    case IS_LONG:
-      return std::to_string(Z_LVAL(value));
-    case IS_DOUBLE:
-      return fmt::format("float({})", Z_DVAL(value));
-    case IS_STRING:
-      return fmt::format("{:?}{}", view(Z_STR(value)).substr(0, kShownBytes),
-                         Z_STRLEN(value) > kShownBytes ? "..." : "");
     case IS_ARRAY:
       return fmt::format("array({})", zend_hash_num_elements(Z_ARR(value)));
     case IS_OBJECT:
@@ -33,7 +32,8 @@ std::string describe(const zval& value) {
     case IS_REFERENCE:
       return "&" + describe(*Z_REFVAL(value));
     default:
-      return fmt::format("type({})", Z_TYPE(value));
+      return Z_TYPE(value) <= IS_STRING ? describeScalar(value)
+                                        : fmt::format("type({})", Z_TYPE(value));
   }
 }
 

@@ -7,6 +7,7 @@ namespace Tusk\Tests;
 /** Each of programs/*.php, beside the spy on none, some and all of its functions. */
 final class SpyTests
 {
+    private const PROGRAMS = __DIR__ . '/../programs';
     private const PERCENTAGES = [0, 30, 100];
 
     public function __construct(private readonly Php $php)
@@ -19,8 +20,9 @@ final class SpyTests
         $seed = (int) (getenv('TUSK_SEED') ?: 1);
         $php = $this->php->with("extension={$this->php->built('spy.so')}", "spy.seed=$seed");
         yield 'it does what it is told' => fn() => $this->obeys($php);
+        $folder = realpath(self::PROGRAMS);
         foreach (self::PERCENTAGES as $percent) {
-            $programs = new DifferentialTests($php->with("spy.percent=$percent"), $seed, dirname(__DIR__) . '/programs');
+            $programs = new DifferentialTests($php->with("spy.percent=$percent"), $seed, $folder);
             foreach ($programs->tests() as $name => $test) {
                 yield "$name, $percent% observed" => $test;
             }
@@ -30,7 +32,7 @@ final class SpyTests
     /** A spy that saw nothing would pass every comparison. */
     private function obeys(Php $php): void
     {
-        $program = dirname(__DIR__) . '/programs/hooks.php';
+        $program = self::PROGRAMS . '/hooks.php';
         $outcome = $php->run($program);
         $lines = [
             '> half(60) from round_of:12', '< half(60) from round_of:12 at 2 = 30', '> abs(-60) from round_of:12',

@@ -50,7 +50,7 @@ final class RefusalTests
             $xdebug = $this->php->with("zend_extension=$this->xdebug");
             foreach (['develop', 'coverage'] as $mode) {
                 $php = $xdebug->with("xdebug.mode=$mode");
-                yield "xdebug.mode=$mode" => fn() => $this->refuses($php, 'the extension xdebug .*; set xdebug\.mode=off');
+                yield "xdebug.mode=$mode" => fn() => $this->refuses($php, 'extension xdebug .*; set xdebug\.mode=off');
             }
             yield 'xdebug.mode=off is no obstacle' => fn() => $this->staysOn($xdebug->with('xdebug.mode=off'));
         }

@@ -13,6 +13,7 @@ final class FileCacheScenarios implements Scenarios
     {
         yield 'written, read again, and after a restart' => $this->writesAndReads(...);
         yield 'opcache.file_cache_only' => $this->withoutSharedMemory(...);
+        yield 'shared memory holds only some scripts' => $this->overflows(...);
         yield 'a script that is read hides a built-in' => $this->hidesBuiltin(...);
         yield 'workers run what another is still writing' => $this->crowd(...);
         if ($version === Server::FPM_VERSION) {
@@ -63,6 +64,19 @@ final class FileCacheScenarios implements Scenarios
             $this->expectCompiled($pool, 'index.php?size=300');
         }
         $this->expectWritten($pool);
+    }
+
+    private function overflows(Pool $pool): void
+    {
+        $settings = $this->prepare($pool);
+        $pool->site->edit('Disc.php', '= 7;', '= 7; public function price() { return parent::price() + 1; }');
+        $pool->site->write('Disc.php', $pool->site->read('Disc.php') . "return '" . str_repeat('x', 9 << 20) . "';");
+        $pool->start([...$settings, 'opcache.memory_consumption=8', 'opcache.interned_strings_buffer=1']);
+        $this->expectCompiled($pool, 'index.php?size=300');
+        $pool->tusk?->warm('index.php?size=300', 'Disc::price');
+        $pool->site->write('held.php', '<?php echo json_encode(array_map(fn($name) => '
+            . 'opcache_is_script_cached(__DIR__ . "/$name.php"), ["Book", "Disc"]));');
+        $pool->expect('held.php', '[true,false]');
     }
 
     private function hidesBuiltin(Pool $pool): void

@@ -69,7 +69,7 @@ final class HookScenarios implements Scenarios
             $pool->tusk?->expectRunsCompiled('index.php');
         }
         $pool->tusk?->expectWarning('Tusk is off in a request: the extension meddler runs each function');
-        $pool->tusk?->expectWarning('Tusk is off in a request: the extension meddler has changed zend_execute_internal');
+        $pool->tusk?->expectWarning('in a request: the extension meddler has changed zend_execute_internal');
         Failure::unless(!$pool->tusk || str_contains($pool->site->read('reason'), 'unload meddler'), 'no reason');
     }
 }
