@@ -1,6 +1,6 @@
 <?php
 
-// Started by ./suite. The arguments are patterns: a test runs if its name matches one.
+// Started by ./run. The arguments are patterns: a test runs if its name matches one.
 
 declare(strict_types=1);
 

@@ -261,7 +261,7 @@ void callGetHook(Env& env, const zend_function& hook, const Input& object, doubl
   frame.passed = 0;
   // An exit runs the opline again, so it must find no call pending.
   const bool inlines = shouldInline(env, frame, share);
-  if (!inlines || zend::hasObservers()) requireNativeRoom(env);
+  if (!inlines) requireNativeRoom(env);
   const StackTop end = reserveFrame(env, frame);
   if (!env.b.reachable()) return;
   if (object.operand.isSlot()) take(env, object);
@@ -271,7 +271,7 @@ void callGetHook(Env& env, const zend_function& hook, const Input& object, doubl
   pushFrame(env, frame, end, object.value.type);
   auto fallbacks = std::exchange(env.fallbacks, {});
   const profile::OplineSnapshot* profile = env.profile;
-  inlines ? inlineUnlessObserved(env) : callCompiled(env);
+  inlines ? inlineCall(env) : callCompiled(env);
   env.fallbacks = std::move(fallbacks);
   env.profile = profile;
 }

@@ -5,7 +5,9 @@
 #include "translate/state/bindings.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "translate/state/observers.h"
 #include "translate/state/operands.h"
+#include "zend/observers.h"
 #include "zend/property_hooks.h"
 
 namespace tusk::translate {
@@ -46,8 +48,10 @@ bool meetsHooks(const Env& env) {
 }
 
 // Until the opline's cache says so, the engine calls the hook from C, and makes the object a root.
-void requireCachedHook(Env& env, zend::Class ce) {
+// Observers see only such a call, and not those that follow.
+void requireCachedHook(Env& env, zend::Class ce, const zend_function& hook) {
   Builder& b = env.b;
+  if (zend::hasObservers()) env.requireUsually(isUnobserved(env, b.pointer(&hook), hook));
   Instr* cache = loadRunTimeCache(env);
   env.requireUsually(b.isNotZero(cache));
   const int64_t slot = env.op->extended_value & ~ZEND_FETCH_REF;
@@ -72,7 +76,7 @@ bool callGetHooks(Env& env, Input object) {
     if (hook == nullptr || profile::recordOf(*hook) == nullptr) continue;
     if (seen.only() != nullptr) {
       object.value = requireClass(env, object.value, ce);
-      requireCachedHook(env, ce);
+      requireCachedHook(env, ce, *hook);
       callGetHook(env, *hook, object, 1);
       return true;
     }
@@ -80,7 +84,7 @@ bool callGetHooks(Env& env, Input object) {
         env.split(env.b.compare(Cond::Eq, classOf(env, object.value), env.b.pointer(ce)), share);
     Input known = object;
     known.value.type = types::Object.withClass(ce, true);
-    if (env.b.reachable()) requireCachedHook(env, ce);
+    if (env.b.reachable()) requireCachedHook(env, ce, *hook);
     if (env.b.reachable()) callGetHook(env, *hook, known, 1);
     goToNext(env);
     env.resume(std::move(other));

@@ -39,7 +39,9 @@ std::string describe(const zval& value) {
 
 uint32_t lineOf(const zend_execute_data& frame) {
   const bool isUnwinding = frame.opline->opcode == ZEND_HANDLE_EXCEPTION;
-  return (isUnwinding ? EG(opline_before_exception) : frame.opline)->lineno;
+  // The engine forgets that opline while it closes a generator.
+  const zend_op* op = isUnwinding ? EG(opline_before_exception) : frame.opline;
+  return op != nullptr ? op->lineno : 0;
 }
 
 std::string describeCaller(const zend_execute_data* frame) {

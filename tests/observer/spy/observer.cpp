@@ -1,5 +1,6 @@
 #include "observer.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -25,6 +26,10 @@ std::string keyOf(std::string_view name) {
 
 // By its name alone, so that the choice does not depend on the order of calls.
 bool isInRandomSet(const std::string& key) {
+  // Their results depend on addresses.
+  constexpr std::string_view kUnsteady[] = {"strcmp", "strncmp", "substr_compare",
+                                            "memory_get_usage"};
+  if (std::ranges::count(kUnsteady, key) != 0) return false;
   auto mixed = zend_hash_func(key.data(), key.size()) ^ static_cast<uint64_t>(INI_INT("spy.seed"));
   for (int round = 0; round < 2; ++round) mixed = (mixed ^ (mixed >> 32)) * 0x9e3779b97f4a7c15;
   return static_cast<zend_long>((mixed >> 32) % 100) < INI_INT("spy.percent");

@@ -27,9 +27,7 @@ final class NeighbourTests
         yield 'pcov.enabled=0' => fn() => $this->compare($pcov->with('pcov.enabled=0'), 'none', '[', true, []);
 
         $tideways = $this->load('tideways_xhprof');
-        yield 'Tideways counts each call' => fn() => $this->compare($tideways, 'tideways', 'abs":100', false, [
-            'Tusk is off: the extension tideways_xhprof observes calls; unload tideways_xhprof',
-        ]);
+        yield 'Tideways counts each call' => fn() => $this->compare($tideways, 'tideways', 'abs":100', true, []);
 
         $uopz = $this->load('uopz');
         yield 'uopz replaces results and adds methods' => fn() => $this->compare($uopz, 'uopz', ',100]', true, [

@@ -51,7 +51,12 @@ final class NeighbourScenarios implements Scenarios
     private function observer(Pool $pool): void
     {
         $library = $pool->site->compileExtension('observer', $pool->version);
-        $this->standsDown($pool, ["extension=$library"], 'index.php', 'calls 6', 'observer observes calls');
+        $pool->site->addFixture('watched');
+        $pool->start(["extension=$library"], workers: 2);
+        $pool->tusk?->warm('index.php', 'total');
+        for ($round = 0; $round < self::ROUNDS; $round++) {
+            $pool->expect('index.php', 'calls 6');
+        }
     }
 
     private function stepping(Pool $pool): void

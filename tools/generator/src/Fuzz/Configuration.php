@@ -31,6 +31,7 @@ final class Configuration
     /** The mode without settings. Only a site runs long enough for it. */
     public const DEFAULTS = 'defaults';
 
+    private const OBSERVED_PERCENTAGES = [0, 5, 10, 20, 30, 50, 100];
     private const EAGER = ['tusk.threshold=1', 'tusk.optimize_threshold=6'];
     private const EAGER_TRACING_JIT = [
         'opcache.jit=tracing', 'opcache.jit_buffer_size=64M', 'opcache.jit_hot_loop=8', 'opcache.jit_hot_func=8',
@@ -76,6 +77,7 @@ final class Configuration
         return "--php $this->version --opcache " . ($this->opcache ? 'on' : 'off') . " --mode $this->mode"
             . ($this->options->subject === Subject::Tusk ? '' : " --subject {$this->options->subject->value}")
             . ($this->options->shape === null ? '' : " --shape {$this->options->shape->value}")
+            . ($this->options->observes ? ' --observer on' : '')
             . (count($this->options->themes) === 1 ? " --theme {$this->options->themes[0]}" : '')
             . ($this->options->wrapper === [] ? '' : ' --under ' . escapeshellarg(join(' ', $this->options->wrapper)))
             . implode(array_map($ini, $this->options->ini));
@@ -90,6 +92,7 @@ final class Configuration
             // Inlined functions may be missing from the backtrace of a fatal error.
             'fatal_error_backtraces=0',
             ...$this->opcache ? $this->opcacheSettings() : ['opcache.enable=0'],
+            ...$this->options->observes ? $this->observerSettings() : [],
         ])];
     }
 
@@ -114,6 +117,13 @@ final class Configuration
         };
         $defines = self::defines([...$settings, ...$this->options->ini]);
         return [...$this->options->wrapper, ...$this->referenceCommand(), ...$defines];
+    }
+
+    /** @return list<string> */
+    private function observerSettings(): array
+    {
+        $percent = self::OBSERVED_PERCENTAGES[$this->batch % count(self::OBSERVED_PERCENTAGES)];
+        return ["extension={$this->options->build}/$this->version/spy.so", "spy.percent=$percent", "spy.seed=$this->batch"];
     }
 
     /** @return list<string> */

@@ -20,6 +20,7 @@ final class Options
           --mode NAME         only this mode: %s
           --shape NAME        only programs of this shape: routines, top-level, large or site
           --theme NAME        only programs with this theme: %s
+          --observer on|off   both sides log the calls of a random set of functions; needs build --tests (off)
           --ini NAME=VALUE    a further setting for the side under test; may be repeated
           --under COMMAND     words to put before the PHP under test, such as valgrind and its options
           --subject NAME      tusk, tracing-jit (PHP's own) or interpreter (checks the generator)
@@ -30,7 +31,7 @@ final class Options
           --build DIRECTORY   holds VERSION/php, VERSION/php-cgi and VERSION/tusk.so (TUSK_BUILD, or build)
           --output DIRECTORY  receives failing programs (build/fuzz)
         TEXT;
-    /** Valgrind and the sanitizers change where memory and the stack run out. */
+    /** Valgrind and the sanitizers change where memory and the stack run out, and an observer logs where. */
     private const THEMES_OF_LIMITS = ['bailouts', 'stack'];
 
     public readonly int $firstSeed;
@@ -49,6 +50,7 @@ final class Options
     public readonly array $ini;
     /** @var list<string> */
     public readonly array $wrapper;
+    public readonly bool $observes;
     public readonly ?Shape $shape;
     public readonly Subject $subject;
     public readonly int $maxFailures;
@@ -87,13 +89,15 @@ final class Options
         $isForSites = $modes === [Configuration::DEFAULTS];
         $shapes = $this->narrow('--shape', array_column(Shape::cases(), 'value'));
         $this->shape = count($shapes) === 1 ? Shape::from($shapes[0]) : ($isForSites ? Shape::Site : null);
+        $this->observes = $this->narrow('--observer', ['off', 'on'])[0] === 'on';
         $this->jobs = max(1, $this->number('--jobs', 2));
         $this->maxFailures = max(1, $this->number('--max-failures', 3));
         $this->reduceSeconds = $this->number('--reduce', 60);
         $this->timeoutSeconds = max(1, $this->number('--timeout', 10));
         $this->memoryCapMegabytes = $this->number('--memory-cap', 2048);
         $this->wrapper = preg_split('/\s+/', $this->text('--under') ?? '', flags: PREG_SPLIT_NO_EMPTY);
-        $themes = array_diff(Grammar::load()->themes, $this->wrapper === [] ? [] : self::THEMES_OF_LIMITS);
+        $meetsLimits = $this->wrapper === [] && !$this->observes;
+        $themes = array_diff(Grammar::load()->themes, $meetsLimits ? [] : self::THEMES_OF_LIMITS);
         $this->themes = $this->narrow('--theme', array_values($themes));
         $this->ini = $this->given['--ini'] ?? [];
         unset($this->given['--ini']);
@@ -102,6 +106,9 @@ final class Options
         }
         foreach ($this->subject === Subject::Tusk ? $this->versions : [] as $version) {
             is_file("$this->build/$version/tusk.so") || self::refuse("no tusk.so for PHP $version; run scripts/build");
+        }
+        foreach ($this->observes ? $this->versions : [] as $version) {
+            is_file("$this->build/$version/spy.so") || self::refuse('no observer; run scripts/build --tests');
         }
     }
 
