@@ -27,6 +27,7 @@
 #include "zend/builtins.h"
 #include "zend/collector.h"
 #include "zend/heap.h"
+#include "zend/observers.h"
 
 namespace tusk::jit {
 namespace {
@@ -153,6 +154,7 @@ void start(const Settings& settings) {
   server.settings = settings;
   server.privateWriting = cache::codeWritingForOneThread();
   insight::server.tools = settings.symbols;
+  zend::findObserverSlots();
   if (settings.ownsRoots) zend::examineCollector();
   startThread();
   try {

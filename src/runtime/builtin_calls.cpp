@@ -3,6 +3,7 @@
 #include "profile/function_record.h"
 #include "runtime/calls.h"
 #include "zend/heap.h"
+#include "zend/observers.h"
 
 // The usual case calls nothing but the handler, and so has few registers to save. Each other case
 // goes on in a function of its own.
@@ -94,6 +95,17 @@ template <bool IsPlain>
   handler(call, result);
 }
 
+[[gnu::noinline]] uintptr_t runBetweenObservers(zend_execute_data* call, zval* result, zif_handler handler) {
+  ZVAL_NULL(unusedResultOf(call));
+  if (result == nullptr) result = unusedResultOf(call);
+  ZVAL_NULL(result);
+  EG(current_execute_data) = call;
+  zend_observer_fcall_begin(call);
+  handler(call, result);
+  zend_observer_fcall_end(call, EG(exception) == nullptr ? result : nullptr);
+  return leaveBuiltin<false>(call);
+}
+
 }  // namespace
 
 uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
@@ -103,14 +115,8 @@ uintptr_t runBuiltin(zend_execute_data* call, zval* result, zif_handler handler)
 }
 
 uintptr_t runObservedBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {
-  ZVAL_NULL(unusedResultOf(call));
-  if (result == nullptr) result = unusedResultOf(call);
-  ZVAL_NULL(result);
-  EG(current_execute_data) = call;
-  zend_observer_fcall_begin(call);
-  handler(call, result);
-  zend_observer_fcall_end(call, EG(exception) == nullptr ? result : nullptr);
-  return leaveBuiltin<false>(call);
+  return zend::isUnobserved(*call->func) ? runBuiltin(call, result, handler)
+                                         : runBetweenObservers(call, result, handler);
 }
 
 uintptr_t runPlainBuiltin(zend_execute_data* call, zval* result, zif_handler handler) {

@@ -17,29 +17,22 @@ const void* fileOf(const void* address) {
 
 }  // namespace
 
-ObserverSlots observerSlotsOf([[maybe_unused]] bool isBuiltin) {
+void findObserverSlots() {
+  if (!hasObservers()) return;
   const auto first = static_cast<uint32_t>(zend_observer_fcall_op_array_extension);
 #if PHP_VERSION_ID >= 80400
-  const uint32_t slot = isBuiltin ? zend_observer_fcall_internal_function_extension : first;
-  return {slot, slot};
+  const auto forBuiltins = static_cast<uint32_t>(zend_observer_fcall_internal_function_extension);
+  userSlots = {first, first};
+  builtinSlots = {forBuiltins, forBuiltins};
 #else
   // The first end handler follows a begin handler for each observer, whose number is not exported.
-  static const uint32_t second = [] {
-    std::vector<uintptr_t> cache(zend_op_array_extension_handles, kUnobserved);
-    zend_function sample{};
-    ZEND_MAP_PTR_INIT(sample.common.run_time_cache, reinterpret_cast<void**>(cache.data()));
-    zend_observer_add_end_handler(&sample, nullptr);
-    return std::ranges::find(cache, 0) - cache.begin();
-  }();
-  return {first, second};
+  std::vector<uintptr_t> cache(zend_op_array_extension_handles, kUnobserved);
+  zend_function sample{};
+  ZEND_MAP_PTR_INIT(sample.common.run_time_cache, reinterpret_cast<void**>(cache.data()));
+  zend_observer_add_end_handler(&sample, nullptr);
+  userSlots = builtinSlots = {first,
+                              static_cast<uint32_t>(std::ranges::find(cache, 0) - cache.begin())};
 #endif
-}
-
-bool isUnobserved(const zend_function& function) {
-  if (ZEND_MAP_PTR(function.common.run_time_cache) == nullptr) return false;
-  const auto* cache = reinterpret_cast<const uintptr_t*>(RUN_TIME_CACHE(&function.common));
-  const auto [first, second] = observerSlotsOf(function.type == ZEND_INTERNAL_FUNCTION);
-  return cache != nullptr && cache[first] == kUnobserved && cache[second] == kUnobserved;
 }
 
 // The engine links such a frame to the one before through its last temporary.

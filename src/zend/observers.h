@@ -15,10 +15,22 @@ struct ObserverSlots {
   uint32_t first;
   uint32_t second;  // Since 8.4, the same.
 };
-ObserverSlots observerSlotsOf(bool isBuiltin);
+inline constinit ObserverSlots userSlots{};
+inline constinit ObserverSlots builtinSlots{};
+
+// As PHP starts.
+void findObserverSlots();
+inline ObserverSlots observerSlotsOf(const zend_function& function) {
+  return function.type == ZEND_INTERNAL_FUNCTION ? builtinSlots : userSlots;
+}
 
 // Whether a call of the function, made now, would run no observer's code.
-bool isUnobserved(const zend_function& function);
+inline bool isUnobserved(const zend_function& function) {
+  if (ZEND_MAP_PTR(function.common.run_time_cache) == nullptr) return false;
+  const auto* cache = reinterpret_cast<const uintptr_t*>(RUN_TIME_CACHE(&function.common));
+  const auto [first, second] = observerSlotsOf(function);
+  return cache != nullptr && cache[first] == kUnobserved && cache[second] == kUnobserved;
+}
 
 // Begins a user function's frame, which is complete. Returns whether they will want its end.
 bool beginObserving(zend_execute_data* frame);

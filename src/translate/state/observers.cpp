@@ -9,7 +9,7 @@ namespace tusk::translate {
 
 Instr* isUnobserved(Env& env, Instr* func, const zend_function& signature) {
   Builder& b = env.b;
-  const auto [first, second] = zend::observerSlotsOf(signature.type == ZEND_INTERNAL_FUNCTION);
+  const auto [first, second] = zend::observerSlotsOf(signature);
   Builder::Label done;
   Instr* cache = loadRunTimeCache(env, func, signature);
   ir::Block* lacksCache = b.branch(b.isNotZero(cache), 1 - kObservedShare);
