@@ -133,7 +133,7 @@ fetch_xdebug() {
   directory=$(unpack_packages xdebug "php$(system_version)-xdebug") && find "$directory" -name xdebug.so
 }
 
-# Prints a directory with Debian 12's pcov, Tideways and uopz for the system's PHP; elsewhere, nothing.
+# Prints a directory with Debian 12's pcov, Tideways, uopz and Excimer for the system's PHP; elsewhere, nothing.
 fetch_neighbours() {
-  if [[ $(system_version) == 8.2 ]]; then unpack_packages neighbours php8.2-{pcov,tideways,uopz}; fi
+  if [[ $(system_version) == 8.2 ]]; then unpack_packages extensions php8.2-{pcov,tideways,uopz} php-excimer; fi
 }

@@ -95,7 +95,8 @@ template <bool IsPlain>
   handler(call, result);
 }
 
-[[gnu::noinline]] uintptr_t runBetweenObservers(zend_execute_data* call, zval* result, zif_handler handler) {
+[[gnu::noinline]] uintptr_t runBetweenObservers(zend_execute_data* call, zval* result,
+                                                zif_handler handler) {
   ZVAL_NULL(unusedResultOf(call));
   if (result == nullptr) result = unusedResultOf(call);
   ZVAL_NULL(result);

@@ -30,8 +30,8 @@ void findObserverSlots() {
   zend_function sample{};
   ZEND_MAP_PTR_INIT(sample.common.run_time_cache, reinterpret_cast<void**>(cache.data()));
   zend_observer_add_end_handler(&sample, nullptr);
-  userSlots = builtinSlots = {first,
-                              static_cast<uint32_t>(std::ranges::find(cache, 0) - cache.begin())};
+  userSlots =
+      builtinSlots = {first, static_cast<uint32_t>(std::ranges::find(cache, 0) - cache.begin())};
 #endif
 }
 

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
-/** Debian's pcov, Tideways and uopz report the same with Tusk as without. */
+/** Debian's pcov, Tideways, Excimer and uopz report the same with Tusk as without. */
 final class NeighbourTests
 {
     private const PROGRAM = __DIR__ . '/../fixtures/neighbour.php';
@@ -28,6 +28,9 @@ final class NeighbourTests
 
         $tideways = $this->load('tideways_xhprof');
         yield 'Tideways counts each call' => fn() => $this->compare($tideways, 'tideways', 'abs":100', true, []);
+
+        $excimer = $this->load('excimer');
+        yield 'Excimer samples inlined functions' => fn() => $this->compare($excimer, 'excimer', 'true]', true, []);
 
         $uopz = $this->load('uopz');
         yield 'uopz replaces results and adds methods' => fn() => $this->compare($uopz, 'uopz', ',100]', true, [

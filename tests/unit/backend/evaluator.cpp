@@ -194,6 +194,9 @@ class Evaluator {
       case Op::Store: std::memcpy(asPointer(a + instr.imm), &b, ir::bytesOf(instr.width)); break;
       case Op::Retain: case Op::ReleaseString: case Op::Release: case Op::CheckRoot:
         return refcount(instr, a, b);
+      case Op::Allocate:
+      case Op::Virtual:
+      case Op::Hold: throw std::logic_error{"the evaluator has no heap"};
       case Op::Call: return call(instr);
       case Op::CallPhp: return takePair(runPhpFunction(asPointer(b)));
       case Op::Second: return second_;

@@ -37,6 +37,7 @@ namespace {
 uint64_t answer(Stop::Kind kind, SyncPoint point, std::vector<uint64_t> operands) {
   Stop stop{.kind = kind, .token = point.token(), .operands = std::move(operands)};
   if (point.framePointer() != &world().frame()) std::abort();
+  if (kind == Stop::Exit) point.makeVirtuals();
   stop.stores.resize(point.storeCount());
   point.listStores(stop.stores.data());
   for (int i = 0; i < point.retainCount(); ++i) stop.retains.push_back(point.retain(i));

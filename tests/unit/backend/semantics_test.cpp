@@ -1,6 +1,7 @@
 // Edge cases that random programs seldom hit, each run as machine code.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <random>
@@ -55,6 +56,39 @@ TEST(Division, ByAConstantIsExact) {
       }
     }
   }
+}
+
+TEST(Exit, MakesEachVirtualOnceAndFillsIt) {
+  static int made = 0;
+  const auto make = +[](uint64_t word) {
+    ++made;
+    uint64_t* start = &world().frame().words[word];
+    return WordPair{reinterpret_cast<uint64_t>(start), reinterpret_cast<uint64_t>(start + 2)};
+  };
+  Builder b;
+  const auto virtualAt = [&](int word) {
+    return b.emit(Op::Virtual, {b.constant(word)}, nullptr, reinterpret_cast<int64_t>(make));
+  };
+  const Value input = b.load(b.frame(), 0);
+  const Value first = virtualAt(4);
+  const Value part = b.emit(Op::Second, {first});
+  const Value second = virtualAt(8);
+  const ir::Writeback stores[] = {{first, input, 0, Width::Bits64},
+                                  {part, b.constant(7), 8, Width::Bits64},
+                                  {second, first, 0, Width::Bits64}};
+  b.emit(Op::GuardNot, {input}, b.unit.newState(stores, {}, 0));
+  b.ret(input);
+  const MachineCode code = install(b.unit);
+  auto& words = world().frame().words;
+  words[0] = 0;
+  run(code);
+  EXPECT_EQ(made, 0);
+  words[0] = 5;
+  run(code);
+  EXPECT_EQ(made, 2);
+  const auto at = [&](int word) { return reinterpret_cast<uint64_t>(&words[word]); };
+  const std::array<uint64_t, 9> expected{at(4), 5, 8, at(7), 7, 8, at(8), at(4), 8};
+  EXPECT_FALSE(std::ranges::search(world().log, expected).empty());
 }
 
 TEST(Comparison, OfMemoryWithAConstantHoldsAtEveryWidth) {
