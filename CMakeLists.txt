@@ -83,6 +83,12 @@ target_compile_definitions(tusk PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 # The command mostly waits for PHP, so it is built for a short compile time.
 target_compile_options(tusk PRIVATE ${TUSK_WARNINGS} -Og -g0)
 set_source_files_properties(src/cli/site/alignment.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# The report's style sheet becomes a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/cli/report/page.css)
+file(READ src/cli/report/page.css page_css)
+file(CONFIGURE OUTPUT generated/page_css.h @ONLY
+     CONTENT "inline constexpr const char* kPageCss = R\"css(@page_css@)css\";\n")
+target_include_directories(tusk PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(tusk PRIVATE tusk_dump tusk_files tusk_opt tusk_saved_profile)
 install(TARGETS tusk DESTINATION bin COMPONENT command)
 install(FILES stubs/tusk.php DESTINATION share/tusk/stubs COMPONENT command)

@@ -12,6 +12,7 @@
 #include "extension/status.h"
 #include "extension/thread.h"
 #include "files/write.h"
+#include "insight/inspect_file.h"
 #include "jit/attach.h"
 #include "jit/backlog.h"
 #include "jit/jump_start.h"
@@ -110,7 +111,8 @@ zend_result startRequest(int, int) {
   return SUCCESS;
 }
 
-void writeInspectFile(const std::string& path) {
+void writeInspectFile() {
+  const std::string path = insight::prepareInspectFile(jit::server.settings.inspectFile);
   try {
     // A dump holds source code, so a new one is private.
     files::write(path, dumpAsJson(), {.newMode = 0600, .durable = false});
@@ -134,7 +136,7 @@ zend_result stopModule(int type, int number) {
 zend_result stopRequest(int, int) {
   if (jit::server.enabled) jit::finishRequestWork();
   const std::string& path = jit::server.settings.inspectFile;
-  if (isOrdinaryRequest() && jit::isReady() && !path.empty()) writeInspectFile(path);
+  if (isOrdinaryRequest() && jit::isReady() && !path.empty()) writeInspectFile();
   stopSharingScripts();
   return SUCCESS;
 }
@@ -193,6 +195,7 @@ void activate() {
   if (jit::hasBacklog()) jit::endRequest();
   hookCompiler();
   startSharingScripts();
+  insight::awaitStopSignal(jit::server.settings.inspectFile, writeInspectFile);
 }
 
 void destroyOpArray(zend_op_array* code) {

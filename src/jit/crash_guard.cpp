@@ -10,6 +10,7 @@
 #include <ranges>
 
 #include "files/descriptor.h"
+#include "insight/native_stack.h"
 #include "jit/culprit.h"
 #include "jit/jit.h"
 #include "jit/trace.h"
@@ -185,6 +186,7 @@ bool waitForTurn() {
 }
 
 void onFatalSignal(int signal, siginfo_t* info, void* context) {
+  insight::escapeFromUnwinder();
   const int error = errno;
   if (waitForTurn()) {
     const auto culprit = guard.state == Guard::State::Armed

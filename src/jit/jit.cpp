@@ -79,10 +79,12 @@ void startSharing() {
   server.spaces.emplace_back(thisThread->spaces.front().start(),
                              addressesForServer(server.settings));
   runtime::mapShadowFlags(server.spaces.back());
-  // One thread may compile while others run in the same pages.
+  // One thread may compile while others run in the same pages. And `perf inject` forgets the names
+  // in shared pages whenever they become executable again.
+  const bool staysExecutable = zend::kIsThreadSafe || server.settings.symbols.jitdump;
   server.shared =
       makeStore(server.spaces, sharedShape(server.settings),
-                zend::kIsThreadSafe ? cache::CodeWriting::BySecondMapping : server.privateWriting);
+                staysExecutable ? cache::CodeWriting::BySecondMapping : server.privateWriting);
   server.controls = reinterpret_cast<Controls*>(
       server.spaces.emplace_back(nullptr, sizeof(Controls))
           .map(sizeof(Controls), Sharing::WithForks, cache::Access::Writable)
@@ -150,6 +152,8 @@ void start(const Settings& settings) {
   server.settings = settings;
   server.privateWriting = cache::codeWritingForOneThread();
   insight::server.tools = settings.symbols;
+  insight::server.servesRequests = settings.isServer;
+  insight::server.maxFunctionSize = settings.maxFunctionSize;
   startThread();
   try {
     startSharing();

@@ -82,6 +82,7 @@ struct KeyDrafts {
 struct SourcePosition {
   const zend_op_array* code;
   uint32_t opline;
+  uint32_t depth = 0;  // Of its frame in the stack.
 };
 
 // A call that was inlined, or was considered.

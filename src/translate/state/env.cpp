@@ -18,7 +18,7 @@ void Env::beginOpline(const zend_op& opline, const profile::OplineSnapshot& seen
   op = report.current = running().opline = &opline;
   profile = &seen;
   b.setOrigin(report.positions.size());
-  report.positions.push_back({&code(), activation->indexOf(opline)});
+  report.positions.push_back({&code(), activation->indexOf(opline), activation->depth});
   ++translatedOplines;
 }
 
