@@ -3,13 +3,19 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
+
+#include "dump/activity.h"
 
 // What Tusk\dump() writes and the tusk command reads. docs/command.md describes the JSON.
 namespace tusk::dump {
 
-// Raise it for any change that an older reader would misread.
+// Raise it for any change that an older reader would misread. A member that is added must be
+// optional in json.cpp, since older dumps lack it.
 inline constexpr int kFormatVersion = 1;
+// In place of an index.
+inline constexpr int32_t kNone = -1;
 
 struct Position {
   uint32_t function = 0;  // An index into Dump::functions.
@@ -57,6 +63,8 @@ struct Translation {
   // These two are only there for the hottest functions, and the first only with tusk.inspect.
   std::vector<Block> blocks;
   std::vector<Instruction> machineCode;
+  uint64_t hotAddress = 0;  // Where that code starts. If 0, at its first instruction.
+  bool abridged = false;    // The two have only the lines with most time, and no jumps.
 };
 
 // Something about a line that costs speed, in a PHP programmer's words.
@@ -75,6 +83,9 @@ struct Time {
   uint64_t engine = 0;  // The interpreter, and the routines that both it and compiled code call.
   uint64_t builtins = 0;
   uint64_t compiling = 0;  // By Tusk.
+  // These two are parts of `engine`.
+  uint64_t memory = 0;
+  uint64_t collector = 0;
 };
 
 struct SourceLine {
@@ -86,11 +97,30 @@ struct SourceLine {
 
 struct Function {
   std::string name;
-  std::string file;
+  std::string file = {};
   uint32_t line = 0;
-  Time time;
-  std::vector<Remark> remarks;
-  std::vector<SourceLine> source;  // Only for the hottest functions and what they inline.
+  uint32_t oplines = 0;
+  Obstacle obstacle = Obstacle::None;
+  Time time = {};
+  std::vector<Remark> remarks = {};
+  std::vector<SourceLine> source = {};  // Only for the hottest functions and what they inline.
+};
+
+// A call that was under way at a sample. Stacks share the frames of their common callers.
+struct Frame {
+  int32_t caller = kNone;    // An index into Dump::frames, lower than this one's.
+  int32_t function = kNone;  // An index into Dump::functions, unless it is no PHP code.
+  uint32_t line = 0;
+  bool inlined = false;
+  std::string name = {};  // Of a built-in, or in braces what stands for callers that are left out.
+};
+
+// All the samples that have found the same.
+struct Sample {
+  int32_t frame = kNone;  // The innermost. There is none while PHP starts or ends a request.
+  Activity activity = Activity::Engine;
+  std::string opcode;  // That of the innermost PHP code, as in "CONCAT".
+  uint64_t milliseconds = 0;
 };
 
 struct Area {
@@ -109,12 +139,39 @@ struct Dump {
   std::string tuskVersion;
   std::string phpVersion;
   bool inspected = false;  // Whether tusk.inspect was on.
+  int exitStatus = 0;      // The script's, if it has ended.
   Time time;
   std::vector<Cache> caches;
   std::vector<Phase> phases;
   std::vector<Function> functions;
   std::vector<Translation> translations;  // The oldest first.
+  std::vector<Frame> frames;
+  std::vector<Sample> samples;
 };
+
+// Equal for the same function in two dumps.
+using FunctionKey = std::tuple<std::string, std::string, uint32_t, uint32_t>;
+inline FunctionKey keyOf(const Function& function) {
+  return {function.name, function.file, function.line, function.oplines};
+}
+
+// Visits each of a translation's indexes into Dump::functions.
+void forEachFunctionIndex(auto& translation, auto visit) {
+  visit(translation.start.function);
+  for (auto& inlining : translation.inlining) {
+    visit(inlining.call.function);
+    visit(inlining.callee);
+  }
+  for (auto& instruction : translation.machineCode) visit(instruction.origin.function);
+  for (auto& block : translation.blocks) {
+    for (auto& instruction : block.code) visit(instruction.origin.function);
+  }
+}
+
+// The frame if it is PHP code, or else the nearest of its callers that is. Null if none is.
+const Frame* phpFrameAt(const Dump& dump, int32_t frame);
+// Sets the time of the whole, of each function and of each line. A built-in's is its caller's.
+void addUpSamples(Dump& dump);
 
 // Bytes that are not UTF-8 become U+FFFD.
 std::string toJson(const Dump& dump);

@@ -19,17 +19,71 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instruction, origin, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Block, id, weight, cold, successors, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inlining, call, callee, refusal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phase, name, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Translation, kind, entry, start, version, replaced, hotBytes,
-                                   coldBytes, guards, failedGuards, phases, inlining, blocks,
-                                   machineCode)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, kind, line, count, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Time, compiled, engine, builtins, compiling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, number, text, milliseconds, oplines)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, file, line, time, remarks, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Area, name, used, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cache, name, full, areas)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dump, tuskVersion, phpVersion, inspected, time, caches, phases,
-                                   functions, translations)
+
+// A word that a later release has added is read as the first.
+NLOHMANN_JSON_SERIALIZE_ENUM(Activity, {{Activity::Engine, "engine"},
+                                        {Activity::Compiled, "compiled"},
+                                        {Activity::Interpreter, "interpreter"},
+                                        {Activity::Builtin, "builtin"},
+                                        {Activity::Memory, "memory"},
+                                        {Activity::ArrayCopy, "arrayCopy"},
+                                        {Activity::Collector, "collector"},
+                                        {Activity::Backtrace, "backtrace"},
+                                        {Activity::Parsing, "parsing"},
+                                        {Activity::Compiling, "compiling"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Obstacle, {{Obstacle::None, ""},
+                                        {Obstacle::Size, "size"},
+                                        {Obstacle::Excluded, "excluded"},
+                                        {Obstacle::TopLevel, "topLevel"},
+                                        {Obstacle::FullCache, "fullCache"},
+                                        {Obstacle::GivenUp, "givenUp"},
+                                        {Obstacle::Uncached, "uncached"}})
+
+// There are many of these two as well.
+void to_json(json& value, const Frame& frame) {
+  value = {frame.caller, frame.function, frame.line, frame.inlined, frame.name};
+}
+
+void from_json(const json& value, Frame& frame) {
+  frame = {value.at(0), value.at(1), value.at(2), value.at(3), value.at(4)};
+}
+
+void to_json(json& value, const Sample& sample) {
+  value = {sample.frame, sample.activity, sample.opcode, sample.milliseconds};
+}
+
+void from_json(const json& value, Sample& sample) {
+  sample = {value.at(0), value.at(1), value.at(2), value.at(3)};
+}
+
+// For a type with members that the first dumps of this format lack. Both lists are in parentheses.
+#define TUSK_LIST(...) __VA_ARGS__
+#define TUSK_FOR_EACH(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(__VA_ARGS__))
+#define TUSK_FROM_OPTIONAL(member) \
+  if (nlohmann_json_j.contains(#member)) NLOHMANN_JSON_FROM(member)
+#define TUSK_DEFINE_GROWN_TYPE(Type, required, optional)                    \
+  void to_json(json& nlohmann_json_j, const Type& nlohmann_json_t) {        \
+    TUSK_FOR_EACH(NLOHMANN_JSON_TO, TUSK_LIST required, TUSK_LIST optional) \
+  }                                                                         \
+  void from_json(const json& nlohmann_json_j, Type& nlohmann_json_t) {      \
+    TUSK_FOR_EACH(NLOHMANN_JSON_FROM, TUSK_LIST required)                   \
+    TUSK_FOR_EACH(TUSK_FROM_OPTIONAL, TUSK_LIST optional)                   \
+  }
+
+TUSK_DEFINE_GROWN_TYPE(Translation,
+                       (kind, entry, start, version, replaced, hotBytes, coldBytes, guards,
+                        failedGuards, phases, inlining, blocks, machineCode),
+                       (hotAddress, abridged))
+TUSK_DEFINE_GROWN_TYPE(Time, (compiled, engine, builtins, compiling), (memory, collector))
+TUSK_DEFINE_GROWN_TYPE(Function, (name, file, line, time, remarks, source), (oplines, obstacle))
+TUSK_DEFINE_GROWN_TYPE(Dump,
+                       (tuskVersion, phpVersion, inspected, time, caches, phases, functions,
+                        translations),
+                       (exitStatus, frames, samples))
 
 namespace {
 
@@ -40,18 +94,16 @@ void checkIndexes(const Dump& dump) {
     if (function >= dump.functions.size())
       throw std::runtime_error{"it refers to a function that it does not have"};
   };
-  for (const Translation& translation : dump.translations) {
-    check(translation.start.function);
-    for (const Inlining& inlining : translation.inlining) {
-      check(inlining.call.function);
-      check(inlining.callee);
-    }
-    for (const Instruction& instruction : translation.machineCode)
-      check(instruction.origin.function);
-    for (const Block& block : translation.blocks) {
-      for (const Instruction& instruction : block.code) check(instruction.origin.function);
-    }
+  const auto checkFrame = [](int32_t frame, ptrdiff_t count) {
+    if (frame < kNone || frame >= count)
+      throw std::runtime_error{"it refers to a frame that it does not have"};
+  };
+  for (const Translation& translation : dump.translations) forEachFunctionIndex(translation, check);
+  for (const Frame& frame : dump.frames) {
+    checkFrame(frame.caller, &frame - dump.frames.data());
+    if (frame.function != kNone) check(frame.function);
   }
+  for (const Sample& sample : dump.samples) checkFrame(sample.frame, std::ssize(dump.frames));
 }
 
 }  // namespace

@@ -42,6 +42,36 @@ std::span<const T> keep(Memory& memory, const Items& items) {
   return {copy, items.size()};
 }
 
+uint32_t offsetIn(const Translation& translation, const uint8_t* address) {
+  const auto hotOffset = static_cast<size_t>(address - translation.hot.data());
+  return hotOffset <= translation.hot.size()
+             ? hotOffset
+             : translation.hot.size() + (address - translation.cold.data());
+}
+
+// One for each origin. A callee is translated right after its call, and a frame higher.
+std::vector<Place> placesOf(const translate::Report& report, auto& functions) {
+  std::vector<Place> places;
+  std::vector<uint32_t> open;
+  for (const translate::SourcePosition& position : report.positions) {
+    while (!open.empty() && report.positions[open.back()].depth >= position.depth) open.pop_back();
+    places.push_back({open.empty() ? Place::kNone : open.back(), position.opline,
+                      functions.indexOf(*position.code)});
+    open.push_back(places.size() - 1);
+  }
+  return places;
+}
+
+std::vector<PlaceMark> placeMarksOf(const backend::MachineCode& code,
+                                    const Translation& translation, size_t placeCount) {
+  std::vector<PlaceMark> marks;
+  for (const backend::OriginMark& mark : code.origins) {
+    if (mark.origin < placeCount)
+      marks.push_back({offsetIn(translation, mark.address), mark.origin});
+  }
+  return marks;
+}
+
 // One mark for each run of code from the same line.
 template <typename Locate>
 std::vector<SourceMark> marksOf(const backend::MachineCode& code, const Translation& translation,
@@ -49,14 +79,10 @@ std::vector<SourceMark> marksOf(const backend::MachineCode& code, const Translat
   std::vector<SourceMark> marks;
   std::pair<const zend_op_array*, uint32_t> last{};
   for (const backend::OriginMark& mark : code.origins) {
-    const auto [function, opline] = locate(mark.origin);
+    const auto [function, opline, depth] = locate(mark.origin);
     const std::pair line{function, function->opcodes[opline].lineno};
     if (std::exchange(last, line) == line) continue;
-    const auto hotOffset = static_cast<size_t>(mark.address - translation.hot.data());
-    const size_t offset = hotOffset <= translation.hot.size()
-                              ? hotOffset
-                              : translation.hot.size() + (mark.address - translation.cold.data());
-    marks.push_back({static_cast<uint32_t>(offset), opline, functions.indexOf(*function)});
+    marks.push_back({offsetIn(translation, mark.address), opline, functions.indexOf(*function)});
   }
   return marks;
 }
@@ -77,7 +103,7 @@ BlockRecord recordOf(const ir::Block& block, Database& database, auto& functions
   std::string text;
   std::vector<SourceMark> instructions;
   for (const ir::Instr* instr : block.instrs) {
-    const auto [function, opline] = locate(instr->origin);
+    const auto [function, opline, depth] = locate(instr->origin);
     instructions.push_back(
         {static_cast<uint32_t>(text.size()), opline, functions.indexOf(*function)});
     text += textOf(*instr) + '\n';
@@ -139,8 +165,11 @@ bool Compilation::record(const translate::Report& report, const ir::Unit& unit,
   const auto locate = [&](uint32_t origin) { return positionOf(job_, report, origin); };
   made->marks = keep(cache, marksOf(code, *made, functions, locate));
   made->contentCount = functions.records.size();
-  if (database_.isInspecting())
-    made->details = keep(database_, std::array{detailsOf(functions, report, unit)}).data();
+  if (database_.isInspecting()) {
+    Details details = detailsOf(functions, report, unit);
+    details.placeMarks = keep(database_, placeMarksOf(code, *made, details.places.size()));
+    made->details = keep(database_, std::array{details}).data();
+  }
   made->functions = keep(cache, functions.records);
   if (cache.isFull()) return false;
   made->older = database_.newest;
@@ -164,6 +193,7 @@ Details Compilation::detailsOf(FunctionTable& functions, const translate::Report
   for (const ir::Block* block : unit.blocks)
     blocks.push_back(recordOf(*block, database_, functions, locate));
   details.blocks = keep(database_, blocks);
+  details.places = keep(database_, placesOf(report, functions));
 
   finished("inspect");
   std::vector<uint32_t> microseconds;

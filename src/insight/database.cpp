@@ -17,6 +17,11 @@ bool holds(std::span<const uint8_t> range, const void* address) {
   return address >= range.data() && address < range.data() + range.size();
 }
 
+Translation::Position positionOfPlace(const Translation& translation, uint32_t index) {
+  const Place& place = translation.details->places[index];
+  return {translation.functions[place.function], place.opline, place.caller};
+}
+
 struct Notes {
   Notes(cache::AddressSpace& space, cache::Sharing sharing)
       : room{space, kNoteBytes, sharing, cache::Room::Contents::Data},
@@ -35,10 +40,25 @@ std::optional<size_t> Translation::offsetOf(const void* address) const {
   return std::nullopt;
 }
 
-Translation::Position Translation::positionAt(size_t offset) const {
+std::pair<const FunctionRecord*, uint32_t> Translation::positionAt(size_t offset) const {
   const auto after = std::ranges::upper_bound(marks, offset, {}, &SourceMark::offset);
   if (after == marks.begin()) return {record, start};
-  return {functions[after[-1].function], after[-1].opline};
+  return {functions[after[-1].function], uint32_t{after[-1].opline}};
+}
+
+Translation::Position Translation::innermostAt(size_t offset) const {
+  if (details != nullptr && !details->places.empty()) {
+    const auto after =
+        std::ranges::upper_bound(details->placeMarks, offset, {}, &PlaceMark::offset);
+    if (after != details->placeMarks.begin()) return positionOfPlace(*this, after[-1].place);
+  }
+  const auto [function, opline] = positionAt(offset);
+  return {function, opline};
+}
+
+std::optional<Translation::Position> Translation::callerOf(const Position& inlined) const {
+  if (inlined.caller == Place::kNone) return std::nullopt;
+  return positionOfPlace(*this, inlined.caller);
 }
 
 const Translation* Database::translationAt(const void* address) const {
@@ -48,7 +68,7 @@ const Translation* Database::translationAt(const void* address) const {
   return each;
 }
 
-uint64_t Database::count(const Event::Key& key, uint64_t step) {
+uint64_t Database::count(const Event::Key& key) {
   Bucket* buckets = buckets_;
   if (buckets == nullptr) {
     Bucket* made = allocate<Bucket>(bucketCount());
@@ -57,14 +77,14 @@ uint64_t Database::count(const Event::Key& key, uint64_t step) {
   }
   Bucket& bucket = buckets[hashOf(key) & (bucketCount() - 1)];
   for (const Event* event = bucket; event != nullptr; event = event->next) {
-    if (event->key == key) return event->count += step;
+    if (event->key == key) return ++event->count;
   }
   auto* event = allocate<Event>();
   if (event == nullptr) return 0;
-  *event = {bucket, key, step, eventCount_++};
+  *event = {bucket, key, 1, eventCount_++};
   while (!bucket.compare_exchange_weak(event->next, event)) {
   }
-  return step;
+  return 1;
 }
 
 std::vector<const Event*> Database::events() const {
@@ -88,6 +108,7 @@ std::vector<const Translation*> Database::translations(const Translation* known)
 void Database::forget() {
   newest = nullptr;
   buckets_ = nullptr;
+  callTree = nullptr;
   ++epoch;
   // Shared notes stay: another worker's sampler may be writing to them.
   if (isInspecting() && !cache.isShared()) notes_->clear();

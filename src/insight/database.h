@@ -15,6 +15,8 @@ namespace tusk::insight {
 
 using profile::FunctionRecord;
 
+class CallTree;
+
 inline constexpr size_t kPhaseLimit = 32;
 
 // From `offset` to the next mark, the code came from this opline. Cold code follows hot code.
@@ -41,11 +43,28 @@ struct BlockRecord {
   std::span<const SourceMark> instructions;  // Where in `text` each starts.
 };
 
+// An opline as a translation has taken it in. That of a function which is inlined twice has two.
+struct Place {
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  uint32_t caller;  // The place of the call, if it is inlined.
+  uint32_t opline : 20;
+  uint32_t function : 12;
+};
+
+// From `offset` to the next mark, the code came from this place.
+struct PlaceMark {
+  uint32_t offset;
+  uint32_t place;
+};
+
 // What is kept of a translation only with tusk.inspect.
 struct Details {
   std::span<const InlineRecord> inlining;
   std::span<const uint32_t> phaseMicroseconds;  // In the order of Database::phases.
   std::span<const BlockRecord> blocks;
+  std::span<const Place> places;
+  std::span<const PlaceMark> placeMarks;
 };
 
 // No code is installed without one.
@@ -53,13 +72,17 @@ struct Translation {
   struct Position {
     const FunctionRecord* record;
     uint32_t opline;
+    uint32_t caller = Place::kNone;
   };
 
   // Its own function, and those that are inlined into it.
   std::span<const FunctionRecord* const> contents() const { return functions.first(contentCount); }
   // Where in its code the address is, with the cold code counted behind the hot.
   std::optional<size_t> offsetOf(const void* address) const;
-  Position positionAt(size_t offset) const;
+  // With Details, the very opline and the way to its callers. Else the first opline of its line.
+  Position innermostAt(size_t offset) const;
+  std::optional<Position> callerOf(const Position& inlined) const;
+  std::pair<const FunctionRecord*, uint32_t> positionAt(size_t offset) const;
 
   const Translation* older;
   const FunctionRecord* record;
@@ -85,11 +108,6 @@ struct Event {
     GuardFailed,
     Surprise,    // Where a guard has failed, an operand had a type that the profile lacked.
     TypeChange,  // The opline has given a variable or property another type.
-    // Milliseconds that the sampler has seen.
-    InCompiledCode,
-    InEngine,
-    InBuiltin,
-    InTusk,
   };
   enum class Subject : uint8_t { None, Op1, Op2, Data, Element, Class, Local };
 
@@ -99,7 +117,7 @@ struct Event {
     Kind kind;
     const FunctionRecord* record = nullptr;
     uint32_t opline = 0;
-    // The site of a failed guard's translation, a surprising class, or a sampled instruction.
+    // The site of a failed guard's translation, or a surprising class.
     const void* address = nullptr;
     uint32_t number = 0;  // That translation's version, or the local that is the subject.
     runtime::ExitReason reason = {};
@@ -131,8 +149,8 @@ class Database {
         (isInspecting() ? *notes_ : cache.metadata).take(sizeof(T) * count));
   }
 
-  // Returns the new count. Needs no lease, and is safe in a signal handler.
-  uint64_t count(const Event::Key& key, uint64_t step = 1);
+  // Returns the new count. Needs no lease.
+  uint64_t count(const Event::Key& key);
   // In the order in which they began.
   std::vector<const Event*> events() const;
   // The oldest first, of those that were made after `known`.
@@ -144,7 +162,8 @@ class Database {
 
   cache::CodeCache& cache;
   std::atomic<const Translation*> newest = nullptr;
-  std::atomic<uint32_t> epoch = 0;  // How often it has forgotten.
+  std::atomic<CallTree*> callTree = nullptr;  // The shared database has the samples of all code.
+  std::atomic<uint32_t> epoch = 0;            // How often it has forgotten.
   PhaseTotal phases[kPhaseLimit] = {};
   cache::Published<size_t> phaseCount;
 

@@ -7,7 +7,9 @@
 
 #include "insight/compilation.h"
 #include "insight/listing.h"
+#include "insight/obstacle.h"
 #include "insight/remarks.h"
+#include "insight/sample_dumping.h"
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
 
@@ -17,21 +19,9 @@ namespace {
 // Listings are most of a dump, so only the hottest functions get them.
 constexpr size_t kListedFunctions = 50;
 constexpr size_t kListedCodeBytes = 100'000;
-
-uint64_t dump::Time::*shareOf(Event::Kind kind) {
-  switch (kind) {
-    case Event::Kind::InCompiledCode:
-      return &dump::Time::compiled;
-    case Event::Kind::InEngine:
-      return &dump::Time::engine;
-    case Event::Kind::InBuiltin:
-      return &dump::Time::builtins;
-    case Event::Kind::InTusk:
-      return &dump::Time::compiling;
-    default:
-      return nullptr;
-  }
-}
+// Of a larger translation, only some lines get their instructions.
+constexpr size_t kWhollyListedBytes = 20'000;
+constexpr size_t kListedLines = 40;
 
 const char* entryOf(const Translation& translation) {
   constexpr const char* kEntries[] = {"function", "loop", "resume"};
@@ -57,6 +47,7 @@ class Dumper {
     dump_.tuskVersion = TUSK_VERSION;
     dump_.phpVersion = zend::runningVersion();
     dump_.inspected = isInspecting();
+    dump_.exitStatus = server.servesRequests ? 0 : EG(exit_status);
     for (const PhaseTotal& phase : phaseTotals())
       dump_.phases.push_back(
           {std::string{phase.name}, 1e-9 * static_cast<double>(phase.nanoseconds)});
@@ -73,6 +64,7 @@ class Dumper {
       if (source.record->code != nullptr)
         dump_.functions[function].remarks = remarksOn(*source.record, source.events, viewer_);
     }
+    sampled_ = addSamples(dump_, viewer_);
     addListings();
     return std::move(dump_);
   }
@@ -81,15 +73,10 @@ class Dumper {
   struct Source {
     const FunctionRecord* record;
     std::vector<const Event*> events = {};
-    std::map<uint32_t, uint64_t> millisecondsByLine = {};
   };
 
-  // Where an area's part of a translation starts.
-  struct Piece {
-    size_t translation;
-    size_t offset;
-    size_t size;
-  };
+  // A function's index, and a line's number.
+  using Line = std::pair<uint32_t, uint32_t>;
 
   // Nothing is left to hide of a function that has been freed.
   bool isHidden(const FunctionRecord& record) {
@@ -111,8 +98,10 @@ class Dumper {
     if (isNew) {
       functions_.push_back({&record});
       dump::Function& function = dump_.functions.emplace_back("{freed}");
-      if (const zend_op_array* code = record.code)
-        function = {zend::nameOf(*code), ZSTR_VAL(code->filename), code->line_start, {}, {}, {}};
+      if (const zend_op_array* code = record.code) {
+        function = {zend::nameOf(*code), ZSTR_VAL(code->filename), code->line_start, code->last,
+                    obstacleOf(*code, &record)};
+      }
     }
     return found->second;
   }
@@ -133,8 +122,6 @@ class Dumper {
       return;
     const size_t index = translations_.size();
     translations_.push_back(&translation);
-    pieces_[translation.hot.data()] = {index, 0, translation.hot.size()};
-    pieces_[translation.cold.data()] = {index, translation.hot.size(), translation.cold.size()};
     versions_[{translation.site, translation.version}] = index;
 
     dump::Translation& made = dump_.translations.emplace_back();
@@ -167,34 +154,33 @@ class Dumper {
     }
   }
 
-  std::optional<dump::Position> positionOf(const Event::Key& key) {
-    if (key.record != nullptr) return positionOf(*key.record, key.opline);
-    const auto* address = static_cast<const uint8_t*>(key.address);
-    const auto after = pieces_.upper_bound(address);
-    if (after == pieces_.begin()) return std::nullopt;
-    const auto& [start, piece] = *std::prev(after);
-    if (address >= start + piece.size) return std::nullopt;
-    return positionAt(*translations_[piece.translation], piece.offset + (address - start));
-  }
-
   void addEvent(const Event& event) {
-    const auto share = shareOf(event.key.kind);
-    const uint64_t count = event.count;
-    if (share != nullptr) dump_.time.*share += count;
-    const FunctionRecord* record = event.key.record;
-    if (record != nullptr && (record->code == nullptr || isHidden(*record))) return;
-    const std::optional<dump::Position> position = positionOf(event.key);
-    if (!position) return;
-    Source& source = functions_[position->function];
-    if (share == nullptr) {
-      source.events.push_back(&event);
-    } else {
-      dump_.functions[position->function].time.*share += count;
-      if (event.key.kind != Event::Kind::InTusk) source.millisecondsByLine[position->line] += count;
-    }
+    const FunctionRecord& record = *event.key.record;
+    if (record.code == nullptr || isHidden(record)) return;
+    const uint32_t function = indexOf(record);
+    functions_[function].events.push_back(&event);
     const auto failed = versions_.find({event.key.address, event.key.number});
     if (event.key.kind == Event::Kind::GuardFailed && failed != versions_.end())
-      dump_.translations[failed->second].failedGuards += count;
+      dump_.translations[failed->second].failedGuards += event.count;
+  }
+
+  // Those with most time, and then the first.
+  std::set<Line> linesToList(const Translation& translation) {
+    std::map<Line, uint64_t> times;
+    for (const SourceMark& mark : translation.marks) {
+      const dump::Position at = positionOf(*translation.functions[mark.function], mark.opline);
+      times[{at.function, at.line}];
+    }
+    for (const dump::Sample& sample : dump_.samples) {
+      const dump::Frame* frame = dump::phpFrameAt(dump_, sample.frame);
+      const auto found =
+          frame != nullptr ? times.find({frame->function, frame->line}) : times.end();
+      if (found != times.end()) found->second += sample.milliseconds;
+    }
+    std::vector<std::pair<Line, uint64_t>> ranked{times.begin(), times.end()};
+    std::ranges::stable_sort(ranked, std::greater{}, [](const auto& each) { return each.second; });
+    const auto lines = ranked | std::views::take(kListedLines) | std::views::keys;
+    return {lines.begin(), lines.end()};
   }
 
   void addBlocks(const Translation& translation, dump::Translation& made) {
@@ -211,9 +197,24 @@ class Dumper {
     }
   }
 
+  void keepSomeLines(const Translation& translation, dump::Translation& made) {
+    const std::set<Line> lines = linesToList(translation);
+    const auto isLeftOut = [&](const dump::Instruction& instruction) {
+      return !lines.contains({instruction.origin.function, instruction.origin.line});
+    };
+    made.abridged = true;
+    std::erase_if(made.machineCode, isLeftOut);
+    for (dump::Block& block : made.blocks) {
+      std::erase_if(block.code, isLeftOut);
+      block.successors.clear();
+    }
+    std::erase_if(made.blocks, [](const dump::Block& block) { return block.code.empty(); });
+  }
+
   void addCode(const Translation& translation, dump::Translation& made) {
     if (!mayListCode(translation)) return;
     if (translation.details != nullptr) addBlocks(translation, made);
+    made.hotAddress = reinterpret_cast<uintptr_t>(translation.hot.data());
     for (size_t offset = 0;
          const std::span<const uint8_t> area : {translation.hot, translation.cold}) {
       std::istringstream text{backend::disassemble(area, area.data())};
@@ -225,6 +226,24 @@ class Dumper {
       }
       offset += area.size();
     }
+    if (made.hotBytes + made.coldBytes > kWhollyListedBytes) keepSomeLines(translation, made);
+  }
+
+  // All lines of a function. Top-level code has other code between its own.
+  void addSource(uint32_t index, Listings& listings) {
+    dump::Function& function = dump_.functions[index];
+    const zend_op_array* code =
+        index < functions_.size() ? functions_[index].record->code : nullptr;
+    const auto sampled = sampled_.find(index);
+    if (code == nullptr && sampled == sampled_.end()) return;
+    std::set<uint32_t> numbers;
+    for (const dump::Frame& frame : dump_.frames) {
+      if (frame.function == static_cast<int32_t>(index)) numbers.insert(frame.line);
+    }
+    const uint32_t lastLine = code != nullptr ? code->line_end : sampled->second->lastLine;
+    for (uint32_t number = function.line; function.name != "{main}" && number <= lastLine; ++number)
+      numbers.insert(number);
+    function.source = listings.linesOf(function.file, code, numbers);
   }
 
   void addListings() {
@@ -244,24 +263,18 @@ class Dumper {
       }
     }
     Listings listings;
-    for (const uint32_t function : listed) {
-      Source& source = functions_[function];
-      if (source.record->code == nullptr) continue;
-      std::vector<dump::SourceLine>& lines = dump_.functions[function].source;
-      lines = listings.linesOf(*source.record->code);
-      for (dump::SourceLine& line : lines)
-        line.milliseconds = source.millisecondsByLine[line.number];
-    }
+    for (const uint32_t function : listed) addSource(function, listings);
+    dump::addUpSamples(dump_);
   }
 
   profile::Viewer& viewer_;
   bool hasHiddenAny_ = false;
   dump::Dump dump_;
-  // These two go with the dump's functions and translations.
+  // These two go with the dump's translations, and its functions that have a record.
   std::vector<Source> functions_;
   std::vector<const Translation*> translations_;
   std::map<const FunctionRecord*, uint32_t> indexes_;
-  std::map<const uint8_t*, Piece> pieces_;
+  std::map<uint32_t, const SampledFunction*> sampled_;
   std::map<std::pair<const void*, uint32_t>, size_t> versions_;
   std::map<const profile::Site*, size_t> latest_;
 };

@@ -23,7 +23,8 @@ std::vector<std::string> readLines(const char* path) {
     size_t start = 0;
     do {
       const size_t end = std::min(text.find('\r', start), text.size());
-      lines.push_back(text.substr(start, std::min(end - start, kLineLimit)));
+      lines.emplace_back(
+          startOfText(std::string_view{text}.substr(start, end - start), kLineLimit));
       start = end + 1;
     } while (start < text.size());
   }
@@ -32,12 +33,14 @@ std::vector<std::string> readLines(const char* path) {
 
 }  // namespace
 
-std::vector<dump::SourceLine> Listings::linesOf(const zend_op_array& code) {
-  const auto [file, isNew] = files_.try_emplace(ZSTR_VAL(code.filename));
-  if (isNew) file->second = readLines(ZSTR_VAL(code.filename));
+std::vector<dump::SourceLine> Listings::linesOf(const std::string& path, const zend_op_array* code,
+                                                const std::set<uint32_t>& numbers) {
+  const auto [file, isNew] = files_.try_emplace(path);
+  if (isNew) file->second = readLines(path.c_str());
   std::map<uint32_t, std::vector<std::string>> oplines;
-  for (const zend_op& op : std::span{code.opcodes, code.last})
-    oplines[op.lineno].push_back(listingOf(code, op));
+  for (const uint32_t number : numbers) oplines[number];
+  for (uint32_t index = 0; code != nullptr && index < code->last; ++index)
+    oplines[code->opcodes[index].lineno].push_back(listingOf(*code, code->opcodes[index]));
   std::vector<dump::SourceLine> lines;
   for (auto& [number, listed] : oplines) {
     const bool hasText = number - 1 < file->second.size();

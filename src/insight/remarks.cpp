@@ -30,6 +30,14 @@ std::string orElse(const std::string& name, const char* standIn) {
 
 bool receives(const zend_op& op) { return op.opcode == ZEND_RECV || op.opcode == ZEND_RECV_INIT; }
 
+// What a variable holds before `foreach` or `=` sets it is nothing that the program reads.
+bool isNotSetYet(const zend_op& op, const Event::Key& surprise) {
+  const bool isLoop = op.opcode == ZEND_FE_FETCH_R || op.opcode == ZEND_FE_FETCH_RW;
+  const Subject target = isLoop ? Subject::Op2 : Subject::Op1;
+  return (isLoop || op.opcode == ZEND_ASSIGN) && surprise.subject == target &&
+         ir::Type{surprise.typesAfter}.is(ir::types::Undef);
+}
+
 class Remarks {
  public:
   Remarks(const FunctionRecord& record, std::span<const Event* const> events,
@@ -133,12 +141,17 @@ class Remarks {
     const zend_op& op = code_.opcodes[opline];
     std::vector<std::string> surprises;
     std::vector<std::string> classes;
+    std::string unset;
     for (const Event* event : events_) {
       const Event::Key& key = event->key;
       if (key.kind != Event::Kind::Surprise || key.opline != opline) continue;
       if (key.subject == Subject::Class) {
         const zend_class_entry& ce = *static_cast<zend::Class>(key.address);
         if (viewer_.maySee(record_, ce)) classes.push_back(nameOf(ce));
+        continue;
+      }
+      if (isNotSetYet(op, key)) {
+        unset = subjectOf(op, key);
         continue;
       }
       const std::string text =
@@ -152,6 +165,7 @@ class Remarks {
     }
     if (!classes.empty())
       surprises.push_back("a new class turns up (" + listOf(classes, "and") + ")");
+    if (surprises.empty() && !unset.empty()) surprises.push_back(unset + " gets its first value");
     return surprises;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <csetjmp>
 #include <csignal>
 #include <ctime>
 #include <mutex>
@@ -26,6 +27,8 @@ struct View {
 struct Server {
   View shared;
   symbols::Tools tools;
+  bool servesRequests = false;
+  uint32_t maxFunctionSize = 0;
   std::mutex announcing;
 };
 
@@ -43,7 +46,11 @@ struct Thread {
   const FunctionRecord* volatile compiling = nullptr;
   Watch watch;
   timer_t timer{};
-  pid_t timerOwner = 0;  // A forked child has no timer.
+  pid_t timerOwner = 0;  // The process, while it samples.
+  // In nanoseconds of the thread's processor time: the first during a request, the second between.
+  int64_t sampledUntil = 0;
+  int64_t unsampled = 0;
+  sigjmp_buf* volatile escapeFromUnwinder = nullptr;
 };
 
 inline Server server;

@@ -22,7 +22,7 @@ std::string literalOf(const zval& value) {
     case IS_DOUBLE:
       return fmt::format("{:#}", Z_DVAL(value));
     case IS_STRING:
-      return fmt::format("{:?}{}", zend::view(Z_STR(value)).substr(0, kLiteralLimit),
+      return fmt::format("{:?}{}", startOfText(zend::view(Z_STR(value)), kLiteralLimit),
                          Z_STRLEN(value) > kLiteralLimit ? "..." : "");
     default:
       return Z_TYPE(value) == IS_ARRAY ? "[...]" : "(expression)";
@@ -34,10 +34,6 @@ std::string listingOf(const zend_op_array& code, zend::Operand operand) {
   const uint32_t slot = zend::slotNumber(operand.offset);
   if (operand.isLocal()) return fmt::format("${}", zend::view(code.vars[slot]));
   return operand.isTemporary() ? fmt::format("T{}", slot) : "";
-}
-
-std::string_view opcodeOf(const zend_op& op) {
-  return std::string_view{zend_get_opcode_name(op.opcode)}.substr(std::strlen("ZEND_"));
 }
 
 // The call that `end` makes, if its name is a literal.
@@ -58,7 +54,7 @@ std::string nameWithin(const zend_op_array& code, const zend_op& user, zend::Ope
                        int depth);
 
 std::string memberWithin(const zend_op_array& code, const zend_op& op, int depth) {
-  const std::string_view opcode = opcodeOf(op);
+  const std::string_view opcode = opcodeName(op.opcode);
   const bool isElement = opcode.find("_DIM") != std::string_view::npos;
   const bool isMethod = op.opcode == ZEND_INIT_METHOD_CALL;
   if (!isElement && !isMethod && opcode.find("_OBJ") == std::string_view::npos) return "";
@@ -86,6 +82,19 @@ std::string nameWithin(const zend_op_array& code, const zend_op& user, zend::Ope
 }
 
 }  // namespace
+
+std::string_view startOfText(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return text;
+  constexpr size_t kMostFollowingBytes = 3;
+  size_t end = bytes;
+  while (end > 0 && bytes - end < kMostFollowingBytes && (text[end] & 0xc0) == 0x80) --end;
+  return text.substr(0, end);
+}
+
+std::string_view opcodeName(uint8_t opcode) {
+  const char* name = zend_get_opcode_name(opcode);
+  return name != nullptr ? name + std::strlen("ZEND_") : "";
+}
 
 std::vector<std::string> namesOf(ir::Type types) {
   using namespace ir::types;
@@ -124,7 +133,7 @@ std::string memberOf(const zend_op_array& code, const zend_op& op) {
 std::string listingOf(const zend_op_array& code, const zend_op& op) {
   std::string text = fmt::format("{}  ", &op - code.opcodes);
   if (zend::resultOf(op).isSlot()) text += listingOf(code, zend::resultOf(op)) + " = ";
-  text += opcodeOf(op);
+  text += opcodeName(op.opcode);
   const char* separator = " ";
   for (const zend::Operand operand : {zend::op1(op), zend::op2(op)}) {
     if (operand.isConstant() || operand.isSlot())

@@ -29,6 +29,10 @@ inline ir::Type valueTypesOf(profile::Seen seen) {
   return types.mayBe(ir::types::Bool) ? types | ir::types::Bool : types;
 }
 
+// At most so many bytes of its start, and no part of a character of UTF-8.
+std::string_view startOfText(std::string_view text, size_t bytes);
+// "ADD", say.
+std::string_view opcodeName(uint8_t opcode);
 std::vector<std::string> namesOf(ir::Type types);
 std::string nameOf(const zend_class_entry& ce);
 // "a, b or c", say.
