@@ -55,8 +55,10 @@ bool fileExists(const std::string& path) { return access(path.c_str(), F_OK) == 
 
 std::string ownDirectory() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
-TemporaryDirectory::TemporaryDirectory()
-    : path_{std::filesystem::absolute(std::filesystem::temp_directory_path()) / "tusk-XXXXXX"} {
+TemporaryDirectory::TemporaryDirectory(const std::string& parent)
+    : path_{std::filesystem::absolute(parent.empty() ? std::filesystem::temp_directory_path()
+                                                     : std::filesystem::path{parent}) /
+            "tusk-XXXXXX"} {
   if (mkdtemp(path_.data()) == nullptr) fail("cannot make " + path_);
 }
 

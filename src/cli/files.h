@@ -19,7 +19,8 @@ std::string ownDirectory();
 
 class TemporaryDirectory {
  public:
-  TemporaryDirectory();
+  // In this folder, or else in the system's for temporary files.
+  explicit TemporaryDirectory(const std::string& parent = {});
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   ~TemporaryDirectory();
 

@@ -1,57 +1,14 @@
 #include "cli/inspection.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
+#include <map>
 
-#include "cli/files.h"
-#include "cli/output.h"
-#include "cli/process.h"
-#include "cli/script.h"
+#include "cli/advice/advice.h"
 
 namespace tusk::cli {
 namespace {
-
-dump::Dump readDump(const std::string& path) {
-  const std::string text = readFile(path);
-  try {
-    return dump::fromJson(text);
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error{fmt::format("cannot use the dump {}: {}", path, error.what())};
-  }
-}
-
-// PHP's last complaint, if it has made one.
-std::string lastError(const Outcome& outcome) {
-  for (const std::string* text : {&outcome.errors, &outcome.output}) {
-    const size_t found = text->rfind(" error: ");
-    if (found == std::string::npos) continue;
-    const size_t start = text->rfind('\n', found) + 1;
-    return ": " + text->substr(start, text->find('\n', found) - start);
-  }
-  return "";
-}
-
-dump::Dump run(const Program& program) {
-  requirePhpScript(program.script);
-  const Php php{program.php};
-  const TemporaryDirectory scratch;
-  const std::string path = scratch.file("dump.json");
-  IniLines required = php.withTusk();
-  php.requireTusk(required);
-  required.push_back(iniLine("tusk.inspect_file", path));
-  const Outcome outcome = capture(
-      {.command = php.command(php.steadyPacing(), required, program.script, program.arguments),
-       .withInput = true});
-  const std::string end =
-      fmt::format("{} ended with {}{}", program.script, outcome.describeEnd(), lastError(outcome));
-  if (!fileExists(path)) throw std::runtime_error{end + ", and left no dump"};
-  dump::Dump dump = readDump(path);
-  if (!outcome.succeeded() && dump.translations.empty()) throw std::runtime_error{end};
-  if (!outcome.succeeded()) printNote("tusk: " + end);
-  return dump;
-}
 
 CallNote noteOn(const dump::Dump& dump, const dump::Inlining& inlining, uint32_t viewed) {
   const std::string& callee = dump.functions[inlining.callee].name;
@@ -63,44 +20,71 @@ CallNote noteOn(const dump::Dump& dump, const dump::Inlining& inlining, uint32_t
   return {inlining, fmt::format("{} is not inlined at {}: {}", callee, place, inlining.refusal)};
 }
 
+// A call is translated several times: in a loop's first round and in its others, and in regions
+// that overlap. The newest region speaks for it, and there the copy that is inlined.
+void addCalls(const dump::Dump& dump, const dump::Translation& translation, FunctionView& view) {
+  const auto keyOf = [](const dump::Inlining& each) {
+    return std::tuple{each.call.function, each.call.line, each.callee};
+  };
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, const dump::Inlining*> outcomes;
+  for (const dump::Inlining& inlining : translation.inlining) {
+    const auto [found, isNew] = outcomes.try_emplace(keyOf(inlining), &inlining);
+    if (inlining.refusal.empty()) found->second = &inlining;
+  }
+  std::erase_if(view.calls,
+                [&](const CallNote& call) { return outcomes.contains(keyOf(call.inlining)); });
+  for (const auto& [key, inlining] : outcomes)
+    view.calls.push_back(noteOn(dump, *inlining, view.index));
+}
+
 }  // namespace
-
-void Subject::addOptionsTo(Command& command) {
-  program.php.addOptionsTo(command);
-  command.flag("--dump", isDump, "SCRIPT is a file from Tusk\\dump(), as is any named *.json");
-  command.operand("SCRIPT", program.script, "The PHP program, whose output is not shown");
-}
-
-dump::Dump Subject::inspect() const {
-  const std::string& path = program.script;
-  const size_t dot = std::min(path.rfind('.'), path.size());
-  return isDump || strcasecmp(path.c_str() + dot, ".json") == 0 ? readDump(path) : run(program);
-}
 
 std::vector<FunctionView> viewsOf(const dump::Dump& dump) {
   std::vector<FunctionView> views;
-  for (const dump::Function& function : dump.functions) views.push_back({function});
+  for (uint32_t index = 0; const dump::Function& function : dump.functions)
+    views.push_back({index++, function});
   for (const dump::Translation& translation : dump.translations) {
     FunctionView& view = views[translation.start.function];
     view.translations.push_back(&translation);
-    if (translation.replaced) continue;
-    for (const dump::Inlining& inlining : translation.inlining) {
-      const CallNote note = noteOn(dump, inlining, translation.start.function);
-      if (std::ranges::count(view.calls, note.text, &CallNote::text) == 0)
-        view.calls.push_back(note);
-      std::vector<std::string>& callers = views[inlining.callee].inlinedInto;
-      if (inlining.refusal.empty() && std::ranges::count(callers, view.function.name) == 0)
-        callers.push_back(view.function.name);
-    }
+    if (!translation.replaced) addCalls(dump, translation, view);
   }
   for (FunctionView& view : views) {
     std::ranges::stable_partition(
         view.calls, [](const CallNote& call) { return !call.inlining.refusal.empty(); });
+    for (const CallNote& call : view.calls) {
+      std::vector<std::string>& callers = views[call.inlining.callee].inlinedInto;
+      if (call.inlining.refusal.empty() && std::ranges::count(callers, view.function.name) == 0)
+        callers.push_back(view.function.name);
+    }
   }
   std::vector<FunctionView> ranked;
   for (const uint32_t function : dump::rankFunctions(dump))
     ranked.push_back(std::move(views[function]));
   return ranked;
+}
+
+std::vector<TimeShare> sharesOf(const dump::Time& time) {
+  const uint64_t rest = time.engine - std::min(time.engine, time.memory + time.collector);
+  return {{"compiled", "in compiled code", time.compiled},
+          {"engine", "in the engine", rest},
+          {"builtins", "in built-ins", time.builtins},
+          {"memory", "allocating and freeing", time.memory},
+          {"collector", "collecting cycles", time.collector},
+          {"compiling", "compiling", time.compiling}};
+}
+
+std::string fileNameOf(const dump::Function& function) {
+  return function.file.substr(function.file.rfind('/') + 1);
+}
+
+std::string labelOf(const dump::Function& function) {
+  return function.name.starts_with('{') ? function.name + " in " + fileNameOf(function)
+                                        : function.name;
+}
+
+std::string labelOf(const dump::Dump& dump, const dump::Frame& frame) {
+  if (frame.function != dump::kNone) return labelOf(dump.functions[frame.function]);
+  return frame.name.starts_with('{') ? frame.name : frame.name + "()";
 }
 
 std::string titleOf(const dump::Translation& translation) {
@@ -121,10 +105,15 @@ std::string sizeOf(const dump::Translation& translation) {
                                       : size;
 }
 
-std::string whyUncompiled(const FunctionView& view) {
+std::string whyUncompiled(const dump::Dump& dump, const FunctionView& view) {
+  if (const auto obstacle = advice::onObstacle(view.function)) return obstacle->what;
   if (!view.translations.empty()) return "";
-  return view.inlinedInto.empty() ? "It has not run often enough to be compiled."
-                                  : "It is compiled only as a part of its callers.";
+  if (!view.inlinedInto.empty()) return "It is compiled only as a part of its callers.";
+  if (view.function.time.compiled > 0) return "Its compiled code was gone before the dump.";
+  // Older dumps do not say which functions this has struck.
+  if (std::ranges::any_of(dump.caches, &dump::Cache::full))
+    return "It is not compiled, and the code cache is full.";
+  return "It has not run often enough to be compiled.";
 }
 
 std::string textOf(const dump::Remark& remark) {
@@ -133,8 +122,9 @@ std::string textOf(const dump::Remark& remark) {
 }
 
 std::string percent(uint64_t part, uint64_t whole) {
-  return fmt::format("{:.0f}%", 100.0 * static_cast<double>(part) /
-                                    static_cast<double>(std::max<uint64_t>(whole, 1)));
+  const double share =
+      100.0 * static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(whole, 1));
+  return fmt::format("{:.{}f}%", share, part > 0 && share < 0.95 ? 1 : 0);
 }
 
 }  // namespace tusk::cli

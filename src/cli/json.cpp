@@ -25,6 +25,10 @@ Json Json::object(Members members) {
   return object;
 }
 
+std::string Json::text() const {
+  return value_->dump(-1, ' ', false, Value::error_handler_t::replace) + "\n";
+}
+
 void Json::print() const {
   fmt::print("{}\n", value_->dump(2, ' ', false, Value::error_handler_t::replace));
 }

@@ -28,7 +28,8 @@ class Json {
   static Json object(Members members);
   static Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-  // To standard output. Bytes that are not UTF-8 become U+FFFD.
+  // In both, bytes that are not UTF-8 become U+FFFD. The text is one line.
+  std::string text() const;
   void print() const;
 
  private:

@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,12 +15,16 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <utility>
+
+#include "files/descriptor.h"
 
 namespace tusk::cli {
 namespace {
 
 constexpr size_t kOutputLimit = size_t{1} << 30;
 constexpr int kTickMilliseconds = 100;
+constexpr int kSecondsToStop = 5;
 
 volatile std::sig_atomic_t pendingSignal = 0;
 
@@ -116,23 +121,38 @@ class Child {
     output_.shut(1);
     errors_.shut(1);
     if (!launch.withInput) input_.shut(1);
+    end_.emplace(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
   }
 
-  // Waits a moment, and moves what bytes it can. Returns false once the child has closed its
-  // output.
+  // Waits a moment, and moves what bytes it can. Returns false once the child has ended, and
+  // all that it has started have closed their output.
   bool exchange(Outcome& outcome) {
     const bool hasInput = fed_ < recorded.bytes.size();
     if (!hasInput && recorded.ended) input_.shut(1);
     pollfd watched[] = {{output_.ends[0], POLLIN, 0},
                         {errors_.ends[0], POLLIN, 0},
                         {hasInput ? input_.ends[1] : -1, POLLOUT, 0},
-                        {!hasInput && input_.ends[1] >= 0 ? STDIN_FILENO : -1, POLLIN, 0}};
+                        {!hasInput && input_.ends[1] >= 0 ? STDIN_FILENO : -1, POLLIN, 0},
+                        {end_ ? end_->number() : -1, POLLIN, 0}};
     if (poll(watched, std::size(watched), kTickMilliseconds) <= 0) return true;
     if (watched[0].revents != 0 && !readMore(output_.ends[0], outcome.output)) output_.shut(0);
     if (watched[1].revents != 0 && !readMore(errors_.ends[0], outcome.errors)) errors_.shut(0);
     if (watched[2].revents != 0) feed();
     if (watched[3].revents != 0) recorded.ended = !readMore(STDIN_FILENO, recorded.bytes);
-    return output_.ends[0] >= 0 || errors_.ends[0] >= 0;
+    if (watched[4].revents != 0) end_.reset();
+    return output_.ends[0] >= 0 || errors_.ends[0] >= 0 || (end_ && end_->isOpen());
+  }
+
+  // The signal is repeated, since one may come just before a process begins to wait.
+  void askToStop(int signal) {
+    for (int sent = 0; sent < kSecondsToStop; ++sent) {
+      kill(-id_, signal);
+      const auto next = std::chrono::steady_clock::now() + std::chrono::seconds{1};
+      while (std::chrono::steady_clock::now() < next) {
+        Outcome rest;
+        if (pendingSignal != 0 || !exchange(rest)) return;
+      }
+    }
   }
 
   void stop() const { kill(-id_, SIGKILL); }
@@ -158,6 +178,7 @@ class Child {
   Pipe output_;
   Pipe errors_;
   pid_t id_ = 0;
+  std::optional<files::Descriptor> end_;  // Readable once it has ended, from Linux 5.3 on.
   size_t fed_ = 0;
 };
 
@@ -185,6 +206,8 @@ SignalScope::~SignalScope() {
 void throwIfInterrupted() {
   if (pendingSignal != 0) throw Interrupted{pendingSignal};
 }
+
+bool takeControlC() { return pendingSignal == SIGINT && std::exchange(pendingSignal, 0) != 0; }
 
 Daemon::Daemon(const Launch& launch, const std::string& outputPath) : id_{fork()} {
   if (id_ < 0)
@@ -220,6 +243,10 @@ Outcome capture(const Launch& launch) {
     outcome.cutShort = pendingSignal != 0 ||
                        (launch.secondsAllowed && elapsed() > *launch.secondsAllowed) ||
                        outcome.output.size() + outcome.errors.size() > kOutputLimit;
+  }
+  if (outcome.cutShort && launch.stopSignal != 0) {
+    outcome.isInterrupted = takeControlC();
+    if (pendingSignal == 0) child.askToStop(launch.stopSignal);
   }
   if (outcome.cutShort) child.stop();
   child.wait(outcome);

@@ -16,6 +16,9 @@ struct Launch {
   bool withInput = false;
   std::optional<double> secondsAllowed = {};
   std::function<void()> whileWaiting = {};  // Called several times a second.
+  // If it is to be cut short, its processes get this signal and some time, before they are killed.
+  // Ctrl-C then cuts it short too, and does not end this process.
+  int stopSignal = 0;
 };
 
 struct Outcome {
@@ -27,7 +30,8 @@ struct Outcome {
   std::string errors;
   int status = 0;
   int signal = 0;
-  bool cutShort = false;  // It took too long, or printed too much.
+  bool cutShort = false;       // It took too long, or printed too much.
+  bool isInterrupted = false;  // Or it was cut short by Ctrl-C.
   double seconds = 0;
   double cpuSeconds = 0;  // User and system time, with that of the children it has waited for.
 };
@@ -51,6 +55,8 @@ class SignalScope {
 };
 
 void throwIfInterrupted();
+// Whether that signal is SIGINT, which then is forgotten.
+bool takeControlC();
 
 // A server. It is killed, with all that it has started, when this ends.
 class Daemon {

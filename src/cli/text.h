@@ -13,6 +13,8 @@ std::string_view trim(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string replaceAll(std::string_view text, std::string_view old, std::string_view replacement);
+// Names and source text must not reach a terminal as control codes.
+std::string printable(std::string text);
 // "1 guard" or "2 guards".
 std::string counted(uint64_t count, const std::string& noun);
 

@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/files.h"
+#include "cli/findings.h"
 #include "cli/inspection.h"
 #include "cli/json.h"
+#include "cli/subject.h"
 
 namespace tusk::cli {
 namespace {
@@ -19,7 +22,15 @@ struct ExplainOptions {
   Subject subject;
   std::string function;
   int top = 10;
+  bool compiler = false;
   bool json = false;
+};
+
+// What is to be shown.
+struct Explanation {
+  const Inspection& inspection;
+  std::vector<Finding> findings;
+  std::vector<FunctionView> functions;
 };
 
 // The name may leave out the namespace and the class.
@@ -33,23 +44,27 @@ bool isNamed(const dump::Function& function, std::string wanted) {
          (start == 0 || name[start - 1] == '\\' || name[start - 1] == ':');
 }
 
-std::vector<FunctionView> choose(const dump::Dump& dump, const ExplainOptions& options) {
-  std::vector<FunctionView> chosen;
-  for (FunctionView& view : viewsOf(dump)) {
-    if (options.function.empty() ? std::ssize(chosen) < options.top
-                                 : isNamed(view.function, options.function))
-      chosen.push_back(std::move(view));
+Explanation choose(const Inspection& inspection, const ExplainOptions& options) {
+  const dump::Dump& dump = inspection.dump;
+  const auto isWanted = [&](const dump::Function& function, const auto& chosen) {
+    return options.function.empty() ? std::ssize(chosen) < options.top
+                                    : isNamed(function, options.function);
+  };
+  Explanation chosen{inspection, {}, {}};
+  for (Finding& finding : findingsOf(dump)) {
+    if (isWanted(dump.functions[finding.function], chosen.findings))
+      chosen.findings.push_back(std::move(finding));
   }
-  if (chosen.empty() && !options.function.empty())
+  for (FunctionView& view : viewsOf(dump)) {
+    if (isWanted(view.function, chosen.functions)) chosen.functions.push_back(std::move(view));
+  }
+  if (chosen.functions.empty() && !options.function.empty())
     throw std::runtime_error{fmt::format("no function named {} has become hot", options.function)};
   return chosen;
 }
 
-// Names and source text must not reach the terminal as control codes.
-void printLine(int indent, std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
-  fmt::print("{:{}}{}\n", "", indent, text);
+void printLine(int indent, const std::string& text) {
+  fmt::print("{:{}}{}\n", "", indent, printable(text));
 }
 
 std::vector<std::string> shortened(std::vector<std::string> items, size_t limit) {
@@ -66,13 +81,10 @@ void printSection(const char* heading, const std::vector<std::string>& lines) {
 }
 
 std::string describe(const dump::Time& time) {
-  const std::pair<uint64_t, const char*> parts[] = {{time.compiled, "in compiled code"},
-                                                    {time.engine, "in the engine"},
-                                                    {time.builtins, "in built-ins"},
-                                                    {time.compiling, "compiling"}};
   std::vector<std::string> words;
-  for (const auto& [part, name] : parts) {
-    if (part > 0) words.push_back(percent(part, time.total()) + " " + name);
+  for (const TimeShare& share : sharesOf(time)) {
+    if (share.milliseconds > 0)
+      words.push_back(percent(share.milliseconds, time.total()) + " " + share.words);
   }
   return fmt::format("{} ms: {}", time.total(), fmt::join(words, ", "));
 }
@@ -84,7 +96,7 @@ void printFunction(const FunctionView& view, const dump::Dump& dump, bool inFull
   if (function.time.total() > 0)
     printLine(2, percent(function.time.total(), dump.time.total()) + " of the time, " +
                      describe(function.time));
-  if (view.translations.empty()) printLine(2, whyUncompiled(view));
+  if (const std::string why = whyUncompiled(dump, view); !why.empty()) printLine(2, why);
   std::vector<std::string> regions, calls, causes, guards;
   for (const dump::Translation* translation : view.translations)
     regions.push_back(titleOf(*translation) + ": " + sizeOf(*translation));
@@ -96,20 +108,54 @@ void printFunction(const FunctionView& view, const dump::Dump& dump, bool inFull
               fmt::format(
                   "Inlined into {}",
                   fmt::join(shortened(view.inlinedInto, inFull ? SIZE_MAX : kBriefCallers), ", ")));
-  printSection("What costs speed", causes);
+  printSection("Types and classes", causes);
   printSection("Guards that fail", guards);
   printSection("Calls", shortened(calls, inFull ? SIZE_MAX : kBriefCalls));
   printSection("Regions", regions);
 }
 
-void printText(const dump::Dump& dump, const std::vector<FunctionView>& chosen, bool inFull) {
+void printFindings(const dump::Dump& dump, const std::vector<Finding>& findings) {
+  constexpr int kIndent = 6;
+  for (const Finding& finding : findings) {
+    const dump::Function& function = dump.functions[finding.function];
+    fmt::print("\n");
+    printLine(0, fmt::format("{:>4}  {}  {}:{}", percent(finding.milliseconds, dump.time.total()),
+                             function.name, function.file, finding.line));
+    if (const std::string_view source = sourceOf(dump, finding); !source.empty())
+      printLine(kIndent, fmt::format("| {}", source));
+    printLine(kIndent, finding.advice.what);
+    printLine(kIndent, fmt::format("Try: {}", finding.advice.remedy));
+    if (!finding.callers.empty())
+      printLine(kIndent, "Called from " + describeCallers(dump, finding));
+  }
+}
+
+void printHottest(const dump::Dump& dump, const std::vector<FunctionView>& views) {
+  fmt::print("\nFunctions, by the time of their own lines\n");
+  for (const FunctionView& view : views) {
+    const dump::Function& function = view.function;
+    if (function.time.total() == 0) break;
+    printLine(0, fmt::format("{:>4}  {}  {}:{}", percent(function.time.total(), dump.time.total()),
+                             function.name, function.file, function.line));
+  }
+  fmt::print("\nFor what Tusk has compiled, name a function or add --compiler.\n");
+}
+
+void printText(const Explanation& chosen, const ExplainOptions& options) {
+  const auto& [dump, notices] = chosen.inspection;
+  const bool inFull = !options.function.empty();
+  for (const std::string& notice : notices) printLine(0, notice);
   if (dump.time.total() > 0) printLine(0, "Processor time " + describe(dump.time));
-  if (!dump.inspected)
-    printLine(0, "Set tusk.inspect=1 to see times, changes of type and inlining.");
-  if (std::ranges::any_of(dump.caches, &dump::Cache::full))
-    printLine(0, "The code cache is full, so nothing more is compiled; raise tusk.cache_size.");
-  if (dump.translations.empty()) printLine(0, "Nothing has run often enough to be compiled.");
-  for (const FunctionView& view : chosen) printFunction(view, dump, inFull);
+  const bool hasSampledCode = std::ranges::any_of(dump.samples, [&](const dump::Sample& sample) {
+    return dump::phpFrameAt(chosen.inspection.dump, sample.frame) != nullptr;
+  });
+  if (!options.compiler) printFindings(dump, chosen.findings);
+  if (options.compiler || inFull || !hasSampledCode) {
+    for (const FunctionView& view : chosen.functions) printFunction(view, dump, inFull);
+    return;
+  }
+  if (chosen.findings.empty()) fmt::print("\nNo line takes enough time to be worth a change.\n");
+  printHottest(dump, chosen.functions);
 }
 
 Json toJson(const dump::Time& time) {
@@ -117,6 +163,27 @@ Json toJson(const dump::Time& time) {
                        {"engine", time.engine},
                        {"builtins", time.builtins},
                        {"compiling", time.compiling}});
+}
+
+Json toJson(const Finding& finding, const dump::Dump& dump) {
+  std::vector<Json> callers;
+  for (const dump::Frame* caller : finding.callers) {
+    const dump::Function* code =
+        caller->function != dump::kNone ? &dump.functions[caller->function] : nullptr;
+    callers.push_back(Json::object({{"name", code != nullptr ? code->name : caller->name},
+                                    {"file", code != nullptr ? Json(code->file) : Json()},
+                                    {"line", code != nullptr ? Json(caller->line) : Json()}}));
+  }
+  const dump::Function& function = dump.functions[finding.function];
+  return Json::object({{"function", function.name},
+                       {"file", function.file},
+                       {"line", finding.line},
+                       {"source", std::string{sourceOf(dump, finding)}},
+                       {"milliseconds", finding.milliseconds},
+                       {"cause", finding.advice.cause},
+                       {"text", finding.advice.what},
+                       {"remedy", std::string{finding.advice.remedy}},
+                       {"callers", callers}});
 }
 
 Json toJson(const FunctionView& view, const dump::Dump& dump) {
@@ -148,22 +215,33 @@ Json toJson(const FunctionView& view, const dump::Dump& dump) {
                        {"file", view.function.file},
                        {"line", view.function.line},
                        {"milliseconds", toJson(view.function.time)},
+                       {"whyUncompiled", Json::textOrNull(whyUncompiled(dump, view))},
                        {"remarks", remarks},
                        {"calls", calls},
                        {"inlinedInto", view.inlinedInto},
                        {"regions", regions}});
 }
 
-int explain(const ExplainOptions& options) {
-  const dump::Dump dump = options.subject.inspect();
-  const std::vector<FunctionView> chosen = choose(dump, options);
-  if (!options.json) {
-    printText(dump, chosen, !options.function.empty());
-    return kSuccess;
-  }
-  std::vector<Json> functions;
-  for (const FunctionView& view : chosen) functions.push_back(toJson(view, dump));
-  Json::object({{"milliseconds", toJson(dump.time)}, {"functions", functions}}).print();
+void printJson(const Explanation& chosen) {
+  const auto& [dump, notices] = chosen.inspection;
+  std::vector<Json> findings, functions;
+  for (const Finding& finding : chosen.findings) findings.push_back(toJson(finding, dump));
+  for (const FunctionView& view : chosen.functions) functions.push_back(toJson(view, dump));
+  Json::object({{"notices", notices},
+                {"milliseconds", toJson(dump.time)},
+                {"findings", findings},
+                {"functions", functions}})
+      .print();
+}
+
+int explain(ExplainOptions options) {
+  // A site has no script, so its first word is the function.
+  if (options.subject.isSite() && options.function.empty() &&
+      !fileExists(options.subject.program.script))
+    std::swap(options.function, options.subject.program.script);
+  const Inspection inspection = options.subject.inspect();
+  const Explanation chosen = choose(inspection, options);
+  options.json ? printJson(chosen) : printText(chosen, options);
   return kSuccess;
 }
 
@@ -171,12 +249,14 @@ int explain(const ExplainOptions& options) {
 
 void addExplain(Command& tusk) {
   Command& command = tusk.subcommand(
-      "explain", "Say what was compiled in the hot functions, and what slows them down");
+      "explain", "Say which lines of a script or a site take the time, and what to try");
   const auto options = std::make_shared<ExplainOptions>();
   options->subject.addOptionsTo(command);
   command.optionalOperand("FUNCTION", options->function, "Explain only this function or method");
   command.remainder("ARGS", options->subject.program.arguments, "The script's arguments, after --");
-  command.option("--top", options->top, "How many functions to explain (10)");
+  command.option("--top", options->top, "How many findings and functions to show (10)");
+  command.flag("--compiler", options->compiler,
+               "Show what Tusk has compiled, inlined and guarded, in place of the findings");
   command.flag("--json", options->json, "Print the result as JSON");
   command.onRun([options] { return explain(*options); });
 }

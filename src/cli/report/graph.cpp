@@ -4,16 +4,17 @@
 #include <cmath>
 #include <map>
 
-#include "cli/report/page.h"
+#include "cli/report/html.h"
+#include "cli/report/parts.h"
 
 namespace tusk::cli::report {
 namespace {
 
 // In pixels.
-constexpr int kWidth = 170, kHeight = 22, kStep = 36, kLane = 7, kMargin = 10;
+constexpr int kWidth = 230, kHeight = 22, kStep = 36, kLane = 7, kMargin = 10;
 // Past this, jumps share their lanes.
-constexpr size_t kLaneLimit = 20;
-constexpr size_t kNameLimit = 14;
+constexpr size_t kLaneLimit = 12;
+constexpr size_t kNameLimit = 18;
 
 struct Edge {
   bool isBack() const { return to <= from; }
@@ -89,8 +90,8 @@ std::string graphOf(const dump::Dump& dump, const dump::Translation& translation
   // Each picture has an arrowhead of its own, since one in a closed <details> is not drawn.
   const auto arrow = &translation - dump.translations.data();
   std::string svg = fmt::format(
-      R"(<svg width="{}" height="{}" role="img" aria-label="The region's blocks and jumps">)"
-      R"(<marker id="a{}" markerUnits="userSpaceOnUse" markerWidth="6" markerHeight="6" refX="6" refY="3" )"
+      R"(<svg width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" aria-label="The region's blocks and jumps">)"
+      R"(<marker id="a{2}" markerUnits="userSpaceOnUse" markerWidth="6" markerHeight="6" refX="6" refY="3" )"
       R"(orient="auto"><path d="M0 0L6 3L0 6z"/></marker>)",
       width, topOf(static_cast<int>(blocks.size())), arrow);
   for (const Edge& edge : edges) {
@@ -99,7 +100,7 @@ std::string graphOf(const dump::Dump& dump, const dump::Translation& translation
   }
   const double heaviest = std::ranges::max_element(blocks, {}, &dump::Block::weight)->weight;
   for (int row = 0; const dump::Block& block : blocks) {
-    const double shade = 0.05 + 0.5 * std::sqrt(heaviest > 0 ? block.weight / heaviest : 0);
+    const double shade = 0.05 + 0.4 * std::sqrt(heaviest > 0 ? block.weight / heaviest : 0);
     svg += fmt::format(
         R"(<g class="{}"><title>weight {:.3g}</title><rect x="{}" y="{}" width="{}" height="{}" rx="4" )"
         R"(fill-opacity="{:.2f}"/><text x="{}" y="{}">{}</text></g>)"

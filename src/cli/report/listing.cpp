@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/report/page.h"
+#include "cli/report/html.h"
+#include "cli/report/parts.h"
 
 namespace tusk::cli::report {
 namespace {
@@ -14,7 +15,7 @@ struct Row {
 };
 
 std::string lineOf(std::string_view text, bool cold = false) {
-  return fmt::format("<div{}>{}</div>", cold ? R"( class="cold")" : "", escaped(text));
+  return fmt::format("<p{}>{}</p>", cold ? R"( class="cold")" : "", escaped(text));
 }
 
 std::string sourceCellsOf(const dump::Function& function, uint32_t number, bool isInlined) {
@@ -24,12 +25,11 @@ std::string sourceCellsOf(const dump::Function& function, uint32_t number, bool 
   std::string label = fmt::format("line {}", number);
   if (isInlined) label += " of " + function.name;
   if (line.milliseconds > 0) label += fmt::format(", {} ms", line.milliseconds);
-  const std::string text =
-      line.text.substr(std::min(line.text.find_first_not_of(" \t"), line.text.size()));
   std::string oplines;
   for (const std::string& opline : line.oplines) oplines += lineOf(opline);
-  return fmt::format("<td>{}<strong>{}</strong></td><td>{}</td>", lineOf(label, true), lineOf(text),
-                     oplines);
+  return fmt::format(R"(<p class="origin"><span class="dim">{}</span> <strong>{}</strong></p>)"
+                     R"(<div class="oplines">{}</div>)",
+                     escaped(label), escaped(trim(line.text)), oplines);
 }
 
 }  // namespace
@@ -48,21 +48,22 @@ std::string listingOf(const dump::Dump& dump, const dump::Translation& translati
   const auto addressOf = [](const dump::Instruction& instruction) {
     return std::strtoull(instruction.text.c_str(), nullptr, 16);
   };
+  const uint64_t start =
+      translation.hotAddress != 0 ? translation.hotAddress : addressOf(translation.machineCode[0]);
   for (const dump::Instruction& instruction : translation.machineCode) {
-    const bool cold =
-        addressOf(instruction) - addressOf(translation.machineCode[0]) >= translation.hotBytes;
+    const bool cold = addressOf(instruction) - start >= translation.hotBytes;
     rowOf(instruction.origin).machineCode += lineOf(instruction.text, cold);
   }
-  std::string html =
-      R"(<table class="listing"><tr><th style="width:20%">Source</th><th style="width:20%">Oplines</th>)"
-      "<th>IR</th><th>Machine code (cold code is grey)</th></tr>\n";
+  std::string html = R"(<div class="listing"><div><strong>Oplines</strong><strong>IR</strong>)"
+                     "<strong>Machine code (cold code is grey)</strong></div>\n";
   for (const auto& [key, row] : rows) {
     const auto& [isInlined, function, line] = key;
-    html += fmt::format("<tr>{}<td>{}</td><td>{}</td></tr>\n",
+    html += fmt::format(R"(<div>{}<div class="ir">{}</div><div class="machine">{}</div></div>)"
+                        "\n",
                         sourceCellsOf(dump.functions[function], line, isInlined), row.ir,
                         row.machineCode);
   }
-  return html + "</table>";
+  return html + "</div>";
 }
 
 }  // namespace tusk::cli::report

@@ -20,12 +20,12 @@ class Pool {
   Page fetch(const Request& request, double secondsAllowed);
   // The next request gets a new process, with empty caches.
   void stop() { daemon_.reset(); }
+  std::string socket() const { return directory_.file("socket"); }
 
  private:
   void start();
   std::optional<std::string> death() const;
   std::string awaitDeath() const;
-  std::string socket() const { return directory_.file("socket"); }
 
   SignalScope signals_;
   TemporaryDirectory directory_;

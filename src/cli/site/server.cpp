@@ -45,6 +45,7 @@ Server::Server(PhpChoice choice, bool eager)
   hasOpcache_ = info.value("opcache.enable") == "On";
   if (hasOpcache_) retranslatesAfter_ = std::atol(info.value("tusk.retranslate_after").c_str());
   if (info.value("tusk.exclude") != "no value") exclusions_ = info.value("tusk.exclude");
+  if (info.value("open_basedir") != "no value") openBasedir_ = info.value("open_basedir");
 }
 
 std::vector<std::string> Server::command(bool withTusk, const IniLines& overridden) const {

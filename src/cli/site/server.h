@@ -18,6 +18,7 @@ class Server {
   bool hasOpcache() const { return hasOpcache_; }
   size_t retranslatesAfter() const { return retranslatesAfter_; }  // Requests; 0 for never.
   const std::string& exclusions() const { return exclusions_; }    // Its tusk.exclude.
+  const std::string& openBasedir() const { return openBasedir_; }
 
  private:
   PhpChoice choice_;
@@ -27,6 +28,7 @@ class Server {
   bool hasOpcache_ = false;
   size_t retranslatesAfter_ = 0;
   std::string exclusions_;
+  std::string openBasedir_;
 };
 
 }  // namespace tusk::cli::site
