@@ -26,6 +26,7 @@ final class Figures
                 'scaling' => new Scaling($this->options),
                 'slowdowns' => new Slowdowns($this->options),
                 'suites' => new TestSuites($this->options),
+                'remedies' => new Remedies($this->options),
                 default => null,
             };
             if ($measure !== null) {

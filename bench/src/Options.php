@@ -17,8 +17,9 @@ final class Options
           --php=VERSION       8.2, 8.3, 8.4, 8.4-zts or 8.5; may be repeated (default: each one that is built)
           --measure=WHAT      speed (default); instructions, counted in warm iterations; overhead, of scripts
                               that stay cold; short-run, of real tools; scaling, of compiling with a function's
-                              size; slowdowns; suites, of the corpus; or, of applications, cold-start (under
-                              load), warm-up (with and without a saved profile) or requests (through nginx)
+                              size; slowdowns; suites, of the corpus; remedies, of `tusk explain`; or, of
+                              applications, cold-start (under load), warm-up (with and without a saved
+                              profile) or requests (through nginx)
           --baseline=COMMIT   an earlier Tusk to compare with; speed is then followed by instructions. A build
                               directory will do too, or a tusk.so for the one --php
           --rounds=N          timed iterations (default 11)
@@ -33,7 +34,7 @@ final class Options
         TEXT;
     private const MEASURES = [
         'speed', 'instructions', 'overhead', 'short-run', 'scaling', 'slowdowns', 'suites', 'cold-start', 'warm-up',
-        'requests',
+        'requests', 'remedies',
     ];
 
     /** @var list<string> of workloads or suites, as they were given */
@@ -74,11 +75,11 @@ final class Options
         $this->workloads = match ($this->measure) {
             'speed', 'instructions' => Workload::select($names),
             'suites' => [],
-            'overhead', 'short-run', 'scaling', 'slowdowns'
+            'overhead', 'short-run', 'scaling', 'slowdowns', 'remedies'
                 => $names ? throw new InvalidArgumentException("--measure=$this->measure takes no workload") : [],
             default => self::applications($names ?: ['apps']),
         };
-        $isAlone = in_array($this->measure, ['overhead', 'scaling', 'slowdowns', 'suites'], true);
+        $isAlone = in_array($this->measure, ['overhead', 'scaling', 'slowdowns', 'suites', 'remedies'], true);
         if ($this->baseline !== null && $isAlone) {
             throw new InvalidArgumentException("--measure=$this->measure takes no baseline");
         }

@@ -75,6 +75,8 @@ final class BadInputTests
             [str_repeat('[', 1_000_000), 'cut short'],
             [$with(['tuskDump' => 99]), 'format 99'],
             [$with(['functions' => []]), 'a function that it does not have'],
+            [$with(['frames' => [[0, -1, 0, false, 'loops']]]), 'a frame that it does not have'],
+            [$with(['samples' => [[9999, 'engine', 'ADD', 1]]]), 'a frame that it does not have'],
             [$with(['caches' => 'x']), 'damaged'],
         ];
         foreach ($damages as [$text, $cause]) {

@@ -59,6 +59,22 @@ final class Desk
         $this->write('conf.d/20-tusk.ini', implode("\n", ["zend_extension=\"$this->extension\"", ...$settings]));
     }
 
+    /** @return list<string> the options with which Debian's libraries run */
+    public function forLibraries(): array
+    {
+        $settings = ['include_path=/usr/share/php', 'error_reporting=E_ERROR'];
+        foreach (['ctype', 'tokenizer'] as $extension) {
+            array_push($settings, ...Builds::extensionWithoutIni($this->version, $extension));
+        }
+        return array_merge(...array_map(fn(string $setting): array => ['-d', $setting], $settings));
+    }
+
+    /** Only that PHP has FPM, and Debian's extensions. */
+    public function isSystems(): bool
+    {
+        return $this->version === Builds::SYSTEM;
+    }
+
     public function tusk(string $command, string ...$arguments): Run
     {
         return $this->start([$this->tusk, $command, '--php', $this->php, ...$arguments])->finish();

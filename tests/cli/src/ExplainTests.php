@@ -12,25 +12,25 @@ final class ExplainTests
         foreach (['without opcache' => [], 'with opcache' => Desk::OPCACHE] as $how => $settings) {
             yield "names the planted lines $how" => function (Desk $desk) use ($settings): void {
                 $script = $desk->fixture('planted.php');
-                $this->expectPlantedLines($desk, $desk->tusk('explain', ...[...$settings, $script]));
+                $this->expectPlantedLines($desk, $desk->tusk('explain', '--compiler', ...[...$settings, $script]));
             };
         }
         yield 'CRLF and Latin-1 change nothing' => function (Desk $desk): void {
             $source = file_get_contents($desk->fixture('planted.php'));
             $script = $desk->write('planted.php', strtr($source, ["\n" => "\r\n", 'prices' => "pr\xe9is"]));
-            $this->expectPlantedLines($desk, $desk->tusk('explain', $script));
+            $this->expectPlantedLines($desk, $desk->tusk('explain', '--compiler', $script));
             $desk->tusk('explain', '--json', $script)->json();
         };
         yield 'explains one function, as JSON' => $this->explainsOneFunction(...);
         yield 'says why a call is not inlined' => function (Desk $desk): void {
-            $desk->tusk('explain', '-d', 'tusk.disable_passes=inlining', $desk->fixture('planted.php'))
+            $desk->tusk('explain', '-d', 'tusk.disable_passes=inlining', $desk->fixture('planted.php'), 'taxes')
                 ->expectEnd(0, 'Shop\tax is not inlined at line', ': inlining is off');
         };
         yield 'names a guard that fails' => function (Desk $desk): void {
             // The interpreter would not enter the code of a much shorter function.
             $script = $desk->write('a.php', '<?php function f($n) { return ($n + 1) * ($n + 2) * ($n + 3); }
                 for ($i = 0; $i < 201000; $i++) f($i < 200000 ? 1 : 0.5);');
-            $desk->tusk('explain', '-d', 'tusk.exclude={main}', $script)
+            $desk->tusk('explain', '--compiler', '-d', 'tusk.exclude={main}', $script)
                 ->expectEnd(0, 'Guards that fail', '$n is float instead of int at line 1');
         };
         yield 'charges built-ins to their caller' => function (Desk $desk): void {
@@ -48,7 +48,7 @@ final class ExplainTests
             $page = $desk->write('page.php', '<?php file_exists("served")
                 ? file_put_contents("dump.JSON", Tusk\dump()) : touch("served") && require "planted.php";');
             $desk->start(["$desk->php-cgi", '-T', '2', $page])->finish()->expectEnd(0);
-            $this->expectPlantedLines($desk, $desk->tusk('explain', 'dump.JSON'));
+            $this->expectPlantedLines($desk, $desk->tusk('explain', '--compiler', 'dump.JSON'));
         };
     }
 

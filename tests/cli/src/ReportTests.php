@@ -7,11 +7,18 @@ namespace Tusk\Tests\Cli;
 final class ReportTests
 {
     private const MARKUP = '<script>document.title="run"</script><img src=x>&amp;';
+    private const WCAG_AA_CONTRAST = 4.5;
+    private const FIRST_FINDING = '//ol[@id="findings"]/li[1]';
 
     /** @return iterable<string, \Closure> */
     public function tests(): iterable
     {
         yield 'Chromium shows all parts, and source stays text' => $this->showsAllParts(...);
+        yield 'a finding has its share, a remedy and a link to its line' => $this->linksFindings(...);
+        yield 'a function that is not compiled has its source, and a failed run a notice' => $this->showsSource(...);
+        yield "a library's page fits wide and narrow windows, and has contrast" => $this->fitsWindows(...);
+        yield 'a function of thousands of lines makes a small page' => $this->staysSmall(...);
+        yield 'the samples go to speedscope, with inlined frames' => $this->exportsSamples(...);
         yield 'comes from a dump that was made without tusk.inspect' => function (Desk $desk): void {
             $desk->loadTusk();
             $desk->fixture('planted.php');
@@ -21,6 +28,21 @@ final class ReportTests
                 $report->expect(str_contains($desk->read('tusk-report.html'), $text), "the page lacks: $text");
             }
         };
+        yield 'comes from a dump of release 0.1.0' => function (Desk $desk): void {
+            $dump = $desk->fixture('dump-0.1.0.json');
+            $desk->tusk('explain', $dump)->expectEnd(0, 'Processor time', '$total turns from int to float', 'Regions');
+            $this->browse($desk, $dump)->expectTexts([
+                '//div[@class="source"]' => '$total *= 0.9;',
+                '//div[@class="machine"]' => 'mulsd',
+                '//svg//text' => 'line 17',
+            ]);
+        };
+    }
+
+    private function browse(Desk $desk, string ...$arguments): Browser
+    {
+        $desk->tusk('report', '-o', 'page.html', ...$arguments)->expectEnd(0);
+        return new Browser($desk, 'page.html');
     }
 
     private function showsAllParts(Desk $desk): void
@@ -28,40 +50,111 @@ final class ReportTests
         $source = strtr(file_get_contents($desk->fixture('planted.php')), [
             "\n" => "\r\n",
             '*= 0.9;' => "*= 0.9; /* caf\xe9 " . self::MARKUP . ' */',
+            '$last = ' => 'crypt("' . addslashes(self::MARKUP) . '", "$2y$04$' . str_repeat('a', 22) . '"); $last = ',
         ]);
-        $desk->tusk('report', '-o', 'page.html', $desk->write('<b>bold.php', $source))->expectEnd(0);
-        $browser = $this->browse($desk, 'page.html');
-        $document = new \DOMDocument();
-        $document->loadHTML('<?xml encoding="UTF-8">' . $browser->output(), LIBXML_NOERROR);
-        $page = new \DOMXPath($document);
-        $texts = fn(string $path): string => implode("\n", array_column([...$page->query($path)], 'textContent'));
-
-        $browser->expectEqual($texts('//head/title'), "Tusk report: $desk->directory/<b>bold.php");
-        $browser->expectEqual($page->query('//script | //img | //b | //link | //*[@src]')->length, 0);
-        $row = '//table[@class="listing"]//tr[contains(td[1], "*= 0.9")]';
-        $parts = [
+        $browser = $this->browse($desk, $desk->write('<b>bold.php', str_replace('"$2y$04$', '"\$2y\$04\$', $source)));
+        $browser->run->expectEqual($browser->text('//head/title'), "Tusk report: $desk->directory/<b>bold.php");
+        $browser->run->expectEqual($browser->count('//script | //img | //b | //link | //*[@src]'), 0);
+        $row = '//div[@class="listing"]/div[contains(p, "*= 0.9")]';
+        $browser->expectTexts([
+            self::FIRST_FINDING . '//pre' => addslashes(self::MARKUP),
+            '//div[@id="flame"]//a' => '{main} in <b>bold.php',
             '//table[@id="functions"]' => 'Shop\total',
             '//table[@id="caches"]' => 'hot code',
             '//table[@id="phases"]' => 'translate',
-            '//li' => '$total turns from int to float',
+            '//details[@class="compiler"]//li' => '$total turns from int to float',
             '//svg[path[@class="back"]]//text' => "line {$desk->lineOf('planted.php', '->cents')}",
-            "$row/td[1]" => "caf\u{FFFD} " . self::MARKUP,
-            "$row/td[2]" => 'ASSIGN_OP $total, 0.9',
-            "$row/td[3]" => 'Mul',
-            "$row/td[4]" => 'mulsd',
-        ];
-        foreach ($parts as $path => $text) {
-            $browser->expect(str_contains($texts($path), $text), "$path lacks: $text");
+            '//div[@class="source"]' => "caf\u{FFFD} " . self::MARKUP,
+            "$row/p" => "caf\u{FFFD} " . self::MARKUP,
+            "$row/div[1]" => 'ASSIGN_OP $total, 0.9',
+            "$row/div[2]" => 'Mul',
+            "$row/div[3]" => 'mulsd',
+        ]);
+    }
+
+    private function linksFindings(Desk $desk): void
+    {
+        $browser = $this->browse($desk, $desk->fixture('costs.php'));
+        $remedies = ['in_array(' => 'isset($set[$value])', 'array_merge(' => '$all[] = $item', '$text . $i' => '.='];
+        foreach ($remedies as $code => $remedy) {
+            $finding = "(//ol[@id=\"findings\"]/li[contains(div/pre, '$code')])[1]";
+            $anchor = substr($browser->text("$finding//a/@href"), 1);
+            $browser->expectTexts([
+                "$finding/p[@class='share']" => '% ',
+                "$finding//p[@class='remedy']/code" => $remedy,
+                "$finding//p[@class='dim']" => '{main} (costs.php:',
+                "//div[@id='$anchor']/code" => $code,
+                "//div[@id='$anchor']/span[1]" => '%',
+            ]);
+        }
+        $call = '//div[@id="flame"]//div[a="distinct"]/div[a[@class="inlined"]="isKnown"]/div/a';
+        $browser->expectTexts([$call => 'in_array()']);
+        $browser->run->expectEqual($browser->count('//a[@href][not(substring(@href, 2) = //@id)]'), 0);
+    }
+
+    private function showsSource(Desk $desk): void
+    {
+        $script = $desk->write('a.php', '<?php function churn($n) {
+                // A line without oplines.
+                for ($sum = 0; $n > 0; $n--) $sum = ($sum * 31 + $n) % 1009;
+            }
+            churn(30000000);
+            exit(3);');
+        $this->browse($desk, '-d', 'tusk.exclude=churn', $script)->expectTexts([
+            '//p[@class="notice"]' => 'The run was cut short',
+            self::FIRST_FINDING => 'it is excluded from compiling',
+            '//section[h3="churn"]/div[@class="source"]' => '// A line without oplines.',
+        ]);
+    }
+
+    private function fitsWindows(Desk $desk): void
+    {
+        $workloads = Desk::ROOT . '/bench/workloads';
+        $program = ["$workloads/support/worker.php", "$workloads/libraries/php_parser.php", '3'];
+        $desk->tusk('report', '-o', 'page.html', ...[...$desk->forLibraries(), ...$program])->expectEnd(0);
+        $desk->start(['tidy', '-quiet', '-errors', '--drop-empty-elements', 'no', 'page.html'])->expectEnd(0);
+        $desk->fixture('measure.html');
+        $browser = new Browser($desk, 'measure.html', '--allow-file-access-from-files');
+        $results = json_decode($browser->text('//pre'), true);
+        foreach (['1280 light' => false, '390 dark' => true] as $window => $isDark) {
+            $result = $results[$window] ?? [];
+            $browser->run->expectEqual([$result['isDark'] ?? null, $result['faults'] ?? null], [$isDark, []])
+                ->expect($result['texts'] > 1000 && $result['labels'] > 10, "$window: the page lacks parts")
+                ->expect($result['width'] <= (int) $window, "$window: it is {$result['width']} px wide")
+                ->expect($result['contrast'] >= self::WCAG_AA_CONTRAST, "$window: contrast {$result['contrast']}");
         }
     }
 
-    private function browse(Desk $desk, string $page): Run
+    /** A browser's time goes by what it lays out, so that is counted in place of seconds. */
+    private function staysSmall(Desk $desk): void
     {
-        return $desk->start([
-            'chromium-headless-shell', ...(posix_geteuid() === 0 ? ['--no-sandbox'] : []),
-            '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking',
-            '--disable-component-update', '--disable-sync', "--user-data-dir=$desk->directory/browser",
-            '--dump-dom', 'file://' . strtr(rawurlencode("$desk->directory/$page"), ['%2F' => '/']),
-        ])->finish()->expectEnd(0);
+        $line = fn(int $number): string => "if (\$x & 1) \$x = (\$x * 3 + $number) % 1009;";
+        $body = implode("\n", array_map($line, range(1, 3000)));
+        $script = $desk->write('a.php', "<?php function long(\$x) {\n$body\nreturn \$x; }
+            for (\$i = 0; \$i < 20000; \$i++) long(\$i);");
+        $browser = $this->browse($desk, '-d', 'tusk.max_function_size=50000', $script);
+        $browser->expectTexts([
+            '//section[h3="long"]/details/div[@class="source"]' => '+ 2999)',
+            '//section[h3="long"]//div[@class="machine"]' => 'imul',
+        ]);
+        $shown = $browser->count('//*[not(ancestor::details)]');
+        $browser->run->expect($shown < 2000 && $browser->count('//*') < 25000, "it shows $shown elements, or has many");
+    }
+
+    private function exportsSamples(Desk $desk): void
+    {
+        $report = $desk->tusk('report', '--speedscope', 'samples.json', $desk->fixture('costs.php'))->expectEnd(0);
+        $file = json_decode($desk->read('samples.json'), true);
+        [$profile] = $file['profiles'];
+        $report->expect(str_ends_with($file['$schema'], 'speedscope.app/file-format-schema.json'), 'no schema');
+        $report->expectEqual(
+            [$profile['type'], $profile['unit'], count($profile['samples']), array_sum($profile['weights'])],
+            ['sampled', 'milliseconds', count($profile['weights']), $profile['endValue']],
+        );
+        $nameOf = fn(int $frame): string => $file['shared']['frames'][$frame]['name'];
+        $stacks = array_map(fn(array $stack): array => array_map($nameOf, $stack), $profile['samples']);
+        $wanted = ['{main} in costs.php', 'Shop\distinct', 'Shop\isKnown', 'in_array()'];
+        $report->expect(in_array($wanted, $stacks, true), 'the stack of in_array() is missing');
+        $desk->tusk('report', '--speedscope', 'costs.php', 'costs.php')->expectRefusal('would overwrite the input');
     }
 }

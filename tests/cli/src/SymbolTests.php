@@ -23,6 +23,7 @@ final class SymbolTests
             $run->expectEqual(substr($jitdump ?? '', 0, 4), 'DTiJ');
             $run->expectEqual($this->mapOf($jitdump), $map);
         };
+        yield 'perf inject names every function in the shared cache' => $this->perfNamesAll(...);
         yield 'a gdb backtrace goes through compiled frames' => function (Desk $desk): void {
             $desk->loadTusk('tusk.symbols=gdb', 'tusk.disable_passes=inlining');
             $gdb = $desk->start([
@@ -33,6 +34,25 @@ final class SymbolTests
             $frames = '/ in php::inner \(\).* in php::outer \(\).* in php_execute_script(_ex)? /s';
             $gdb->expect((bool) preg_match($frames, $gdb->output()), 'frames are missing');
         };
+    }
+
+    private function perfNamesAll(Desk $desk): void
+    {
+        $desk->loadTusk('tusk.symbols=jitdump', 'tusk.threshold=100');
+        $function = fn(string $name): string => "function $name(\$n) { for (\$s = 0; \$n--;) \$s = \$s * 31 % 1009 + 1; }";
+        $script = $desk->write('a.php', '<?php ' . implode(array_map($function, ['a', 'b', 'c'])) . '
+            foreach ([10000, 20000000] as $n) foreach (["a", "b", "c"] as $f) $f($n);
+            echo getmypid();');
+        $record = ['perf', 'record', '-N', '-e', 'cpu-clock:u', '-k', 'mono', $desk->php, ...Desk::OPCACHE, $script];
+        $process = (int) $desk->start($record)->expectEnd(0)->output();
+        try {
+            $desk->start(['perf', '--buildid-dir', 'ids', 'inject', '--jit', '-i', 'perf.data', '-o', 'named.data'])
+                ->expectEnd(0);
+            $desk->start(['perf', 'report', '--stdio', '--percent-limit=10', '-i', 'named.data'])
+                ->expectEnd(0, 'php::a', 'php::b', 'php::c');
+        } finally {
+            array_map(unlink(...), ["/tmp/jit-$process.dump", ...glob("/tmp/jitted-$process-*.so")]);
+        }
     }
 
     /** @return array{Run, ?string, ?string} */
