@@ -29,10 +29,12 @@ std::vector<CallNode> callGraphOf(const dump::Dump& dump) {
 
   std::vector<uint64_t> withinFrame(dump.frames.size());
   for (const dump::Sample& sample : dump.samples) {
-    int32_t node = nodeAt(sample.frame);
+    // The frame of Tusk's compiler is the function that it compiles, and no caller.
+    const int32_t frame = sample.activity != dump::Activity::Compiling ? sample.frame : dump::kNone;
+    int32_t node = nodeAt(frame);
     if (const char* label = labelOfActivity(sample)) node = calleeOf(node, dump::kNone, label);
     nodes[node].own += sample.milliseconds;
-    if (sample.frame != dump::kNone) withinFrame[sample.frame] += sample.milliseconds;
+    if (frame != dump::kNone) withinFrame[frame] += sample.milliseconds;
   }
   for (size_t index = dump.frames.size(); index-- > 0;) {
     const dump::Frame& frame = dump.frames[index];

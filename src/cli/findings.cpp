@@ -172,11 +172,24 @@ class Finder {
     return true;
   }
 
+  static auto findCause(LineCosts& costs, std::string_view cause) {
+    return std::ranges::find_if(
+        costs.causes, [&](const auto& each) { return each.second.advice.cause == cause; });
+  }
+
   void addLine(Place place, LineCosts& costs) {
+    const auto none = costs.causes.end();
+    // The engine looks for a property before it calls the magic method.
+    if (const auto property = findCause(costs, "property"), magic = findCause(costs, "magic");
+        property != none && magic != none) {
+      magic->second.cost.add(property->second.cost);
+      costs.causes.erase(property);
+    }
     // What a built-in or a copy has made must be freed again.
-    auto memory = costs.causes.extract(advice::onOperation({kNone, Activity::Memory, ""})->what);
-    if (memory && !foldInto(costs.causes, memory.mapped().cost))
-      costs.causes.insert(std::move(memory));
+    if (const auto found = findCause(costs, "memory"); found != none) {
+      auto memory = costs.causes.extract(found);
+      if (!foldInto(costs.causes, memory.mapped().cost)) costs.causes.insert(std::move(memory));
+    }
     if (!foldInto(costs.causes, costs.plain)) add(place, adviceOnPlainWork(place), costs.plain);
     for (const auto& [what, cause] : costs.causes) add(place, cause.advice, cause.cost);
   }

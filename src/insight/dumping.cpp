@@ -20,7 +20,7 @@ namespace {
 constexpr size_t kListedFunctions = 50;
 constexpr size_t kListedCodeBytes = 100'000;
 // Of a larger translation, only some lines get their instructions.
-constexpr size_t kWhollyListedBytes = 20'000;
+constexpr size_t kWhollyListedBytes = 50'000;
 constexpr size_t kListedLines = 40;
 
 const char* entryOf(const Translation& translation) {

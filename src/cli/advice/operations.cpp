@@ -59,6 +59,13 @@ constexpr Operation kOperations[] = {
      "This line compares strings, arrays or values of different types.",
      "Compare ints, enum cases or ids, and use `===`, which converts nothing."},
     {{},
+     "FETCH_OBJ_R FETCH_OBJ_W FETCH_OBJ_RW FETCH_OBJ_IS ASSIGN_OBJ ASSIGN_OBJ_OP "
+     "ISSET_ISEMPTY_PROP_OBJ",
+     "property",
+     "This line leaves properties to the engine, which finds and checks them by name.",
+     "Declare the properties that hot code uses, in place of `stdClass` or `__get()`, and read "
+     "each once, into a variable."},
+    {{},
      "ECHO",
      "output",
      "This line writes output.",

@@ -30,7 +30,6 @@ int writeReport(const ReportOptions& options) {
   const Inspection inspection = subject.inspect();
   // Only the run shows what the script includes.
   for (const dump::Function& function : inspection.dump.functions) protect({function.file});
-  for (const std::string& notice : inspection.notices) printNote("tusk: " + printable(notice));
   const bool isPrinted = isStandardOutput(page) || isStandardOutput(speedscope);
   const auto write = [&](const std::string& path, const std::string& content) {
     writeFile(path, content);
@@ -38,6 +37,7 @@ int writeReport(const ReportOptions& options) {
   };
   write(page, report::pageOf(inspection, subject.title()));
   if (!speedscope.empty()) write(speedscope, speedscopeOf(inspection.dump, subject.title()));
+  for (const std::string& notice : inspection.notices) printNote("tusk: " + printable(notice));
   return kSuccess;
 }
 

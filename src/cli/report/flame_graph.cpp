@@ -11,6 +11,8 @@ namespace {
 
 // A narrower call could not be seen.
 constexpr uint64_t kLeastPerMille = 4;
+// In milliseconds. Except in a very short run, a stack that was seen once is only noise.
+constexpr uint64_t kOneSample = 5;
 // Browsers nest elements only so deep.
 constexpr int kFlameDepthLimit = 140;
 
@@ -31,9 +33,18 @@ class FlameGraph {
     return node.label.ends_with(')') ? "builtin" : "other";
   }
 
-  // A box has room for few letters, so it leaves the namespace to its title.
+  // A box has room for few letters, so it leaves the namespace to its title, and mostly the class.
   static std::string shortLabelOf(const CallNode& node) {
-    return node.label.starts_with('{') ? node.label : node.label.substr(node.label.rfind('\\') + 1);
+    if (node.label.starts_with('{')) return node.label;
+    const bool needsClass =
+        node.function == dump::kNone || node.label.find("::__") != node.label.npos;
+    return node.label.substr(node.label.find_last_of(needsClass ? "\\" : ":\\") + 1);
+  }
+
+  bool isWorthShowing(const CallNode& node) const {
+    const uint64_t whole = nodes_.front().total;
+    return node.total > std::min(kOneSample, whole / 50) &&
+           1000 * node.total >= kLeastPerMille * whole;
   }
 
   void addBox(const CallNode& node) {
@@ -54,9 +65,7 @@ class FlameGraph {
     addBox(node);
     std::vector<const CallNode*> callees;
     for (const auto& [key, callee] : node.callees) {
-      const uint64_t total = nodes_[callee].total;
-      if (total > 0 && 1000 * total >= kLeastPerMille * nodes_.front().total &&
-          depth < kFlameDepthLimit)
+      if (depth < kFlameDepthLimit && isWorthShowing(nodes_[callee]))
         callees.push_back(&nodes_[callee]);
     }
     std::ranges::stable_sort(callees, std::greater{}, &CallNode::total);
