@@ -28,11 +28,13 @@ final class ProfilerTests
         $script = $desk->write('a.php', '<?php file_put_contents("id", getmypid());' . self::LOAD . self::RUN);
         $options = [...$options, '-d', 'tusk.symbols=perf-map', '-d', 'tusk.disable_passes=inlining'];
         $explain = $desk->start([
-            'perf', 'record', '-q', '-N', '-e', 'cpu-clock:u', '-F', '999', ...$this->explain($desk, $script, $options),
+            'perf', 'record', '-q', '-N', '-o', 'perf.data', '-e', 'cpu-clock:u', '-F', '999',
+            ...$this->explain($desk, $script, $options),
         ]);
         $times = array_column($explain->json()['functions'], 'milliseconds', 'name');
         $ours = array_map(fn(array $time): int => $time['compiled'], $times);
-        $report = $desk->start(['perf', 'report', '--stdio', '-q', '-F', 'sample,sym'])->expectEnd(0);
+        $report = $desk->start(['perf', 'report', '--stdio', '-q', '-i', 'perf.data', '-F', 'sample,sym'])
+            ->expectEnd(0);
         unlink("/tmp/perf-{$desk->read('id')}.map");
         preg_match_all('/^ *(\d+) +\[\.\] (?:php::([^@\s]+))?/m', $report->output(), $rows);
         $theirs = [];

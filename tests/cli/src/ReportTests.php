@@ -50,14 +50,14 @@ final class ReportTests
         $source = strtr(file_get_contents($desk->fixture('planted.php')), [
             "\n" => "\r\n",
             '*= 0.9;' => "*= 0.9; /* caf\xe9 " . self::MARKUP . ' */',
-            '$last = ' => 'crypt("' . addslashes(self::MARKUP) . '", "$2y$04$' . str_repeat('a', 22) . '"); $last = ',
+            'echo $last' => "password_hash('" . self::MARKUP . "', PASSWORD_BCRYPT, ['cost' => 12]); echo \$last",
         ]);
-        $browser = $this->browse($desk, $desk->write('<b>bold.php', str_replace('"$2y$04$', '"\$2y\$04\$', $source)));
+        $browser = $this->browse($desk, $desk->write('<b>bold.php', $source));
         $browser->run->expectEqual($browser->text('//head/title'), "Tusk report: $desk->directory/<b>bold.php");
         $browser->run->expectEqual($browser->count('//script | //img | //b | //link | //*[@src]'), 0);
         $row = '//div[@class="listing"]/div[contains(p, "*= 0.9")]';
         $browser->expectTexts([
-            self::FIRST_FINDING . '//pre' => addslashes(self::MARKUP),
+            self::FIRST_FINDING . '//pre' => self::MARKUP,
             '//div[@id="flame"]//a' => '{main} in <b>bold.php',
             '//table[@id="functions"]' => 'Shop\total',
             '//table[@id="caches"]' => 'hot code',
@@ -128,7 +128,7 @@ final class ReportTests
     /** A browser's time goes by what it lays out, so that is counted in place of seconds. */
     private function staysSmall(Desk $desk): void
     {
-        $line = fn(int $number): string => "if (\$x & 1) \$x = (\$x * 3 + $number) % 1009;";
+        $line = fn(int $number): string => "if ((\$x + $number) & 2) \$x = (\$x * 3 + $number) % 1009;";
         $body = implode("\n", array_map($line, range(1, 3000)));
         $script = $desk->write('a.php', "<?php function long(\$x) {\n$body\nreturn \$x; }
             for (\$i = 0; \$i < 20000; \$i++) long(\$i);");

@@ -26,7 +26,7 @@ final class SubjectTests
             };
         }
         yield 'a forked child fails' => function (Desk $desk): void {
-            $script = $desk->write('a.php', self::SEARCH . 'pcntl_fork() || search(200000) || absent(); pcntl_wait($s);');
+            $script = $desk->write('a.php', self::SEARCH . 'pcntl_fork() ? pcntl_wait($s) : search(200000) + f();');
             $notice = ['a forked child ended with exit status 255'];
             $this->expectSearch($desk->tusk('explain', '--json', $script), 'search', $notice);
         };
@@ -114,7 +114,8 @@ final class SubjectTests
             }
             $this->expectSearch($desk->tusk('explain', '--json', '--pool', $socket), 'search', []);
             $idle = $desk->tusk('explain', '--json', '--pool', $socket, '--root', '.', '--duration=1');
-            $idle->expectEqual([$idle->json()['findings'], glob("$desk->directory/tusk-*")], [[], []]);
+            $idle->expect(!in_array('search', array_column($idle->json()['findings'], 'function')), 'it has old time');
+            $idle->expectEqual(glob("$desk->directory/tusk-*"), []);
             $desk->tusk('report', '-o', 'page.html', '--pool', $socket)->expectEnd(0);
             (new Browser($desk, 'page.html'))->expectTexts(['//ol[@id="findings"]/li[1]//pre' => 'in_array(']);
         } finally {

@@ -39,12 +39,13 @@ final class SymbolTests
     private function perfNamesAll(Desk $desk): void
     {
         $desk->loadTusk('tusk.symbols=jitdump', 'tusk.threshold=100');
-        $function = fn(string $name): string => "function $name(\$n) { for (\$s = 0; \$n--;) \$s = \$s * 31 % 1009 + 1; }";
+        $function = fn(string $name): string
+            => "function $name(\$n) { for (\$s = 0; \$n--;) \$s = \$s * 31 % 1009 + 1; }";
         $script = $desk->write('a.php', '<?php ' . implode(array_map($function, ['a', 'b', 'c'])) . '
             foreach ([10000, 20000000] as $n) foreach (["a", "b", "c"] as $f) $f($n);
             echo getmypid();');
-        $record = ['perf', 'record', '-N', '-e', 'cpu-clock:u', '-k', 'mono', $desk->php, ...Desk::OPCACHE, $script];
-        $process = (int) $desk->start($record)->expectEnd(0)->output();
+        $record = ['perf', 'record', '-N', '-o', 'perf.data', '-e', 'cpu-clock:u', '-k', 'mono'];
+        $process = (int) $desk->start([...$record, $desk->php, ...Desk::OPCACHE, $script])->expectEnd(0)->output();
         try {
             $desk->start(['perf', '--buildid-dir', 'ids', 'inject', '--jit', '-i', 'perf.data', '-o', 'named.data'])
                 ->expectEnd(0);
