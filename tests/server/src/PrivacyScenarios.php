@@ -26,6 +26,7 @@ final class PrivacyScenarios implements Scenarios
         }
         yield 'another user' => fn(Pool $pool)
             => $this->keepsApart($pool, self::asRoot(self::NOBODY), ['tusk.symbols=perf-map']);
+        yield 'sampled stacks' => $this->keepsSamplesApart(...);
         yield 'the same path in another chroot' => $this->keepsChrootsApart(...);
     }
 
@@ -62,6 +63,25 @@ final class PrivacyScenarios implements Scenarios
         Failure::unless($pool->tusk->status()['crashes'] !== [], 'the shop has not crashed');
         $this->expectHidden($pool, 'shop/look.php', 'blog:blog/look.php');
         array_map(fn(int $worker) => @unlink("/tmp/perf-$worker.map"), $pool->server->workers());
+    }
+
+    /** The shop's time goes to a library that both may read, and to a function that has no record. */
+    private function keepsSamplesApart(Pool $pool): void
+    {
+        if ($pool->tusk === null) {
+            return;
+        }
+        $this->arrange($pool->site);
+        $pool->site->write('library.php', '<?php function digest() { password_hash("a", PASSWORD_BCRYPT); }');
+        $pool->site->write('shop/index.php', '<?php require "../library.php";
+            function hidden_sign() { digest(); password_verify("a", password_hash("a", PASSWORD_BCRYPT)); }
+            hidden_sign();');
+        $lines = "php_admin_value[open_basedir] = {$pool->site->path('blog')}:{$pool->site->path('library.php')}";
+        $pool->start(['tusk.inspect=1', 'tusk.only=digest,own_work'], pools: ['blog' => $lines]);
+        $pool->fetch('shop/index.php');
+        Failure::unless(str_contains($pool->fetch('shop/look.php'), '"password_verify"'), 'the shop has no samples');
+        $this->expectHidden($pool, 'shop/look.php', 'blog:blog/look.php');
+        Failure::unless(!str_contains($pool->fetch('blog:blog/look.php'), 'password_'), "it sees the shop's samples");
     }
 
     private function keepsChrootsApart(Pool $pool): void
