@@ -1,6 +1,6 @@
 <?php
 
-// Adds up an invoice, in two ways that cost a JIT speed. `tusk explain` points both out.
+// Adds up an invoice, in two ways that cost a JIT speed. `tusk explain --compiler` points both out.
 // usage: scripts/run examples/invoice.php
 
 declare(strict_types=1);
@@ -75,7 +75,7 @@ function total(array $items): int|float
 $catalogue = [new Book(), new Lamp(), new Pen(), new Desk(), new Chair(), new Mug()];
 $items = array_merge(...array_fill(0, 200, $catalogue));
 $sum = 0.0;
-for ($invoice = 0; $invoice < 10_000; $invoice++) {
+for ($invoice = 0; $invoice < 50_000; $invoice++) {
     $sum += total($items);
 }
 printf("%.2f\n", $sum / 100);
