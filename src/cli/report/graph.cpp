@@ -69,8 +69,8 @@ std::string pathOf(const Edge& edge, int left) {
                      topOf(edge.to) + 5, side);
 }
 
-std::string labelOf(const dump::Dump& dump, const dump::Translation& translation,
-                    const dump::Block& block) {
+std::string labelOfBlock(const dump::Dump& dump, const dump::Translation& translation,
+                         const dump::Block& block) {
   if (block.code.empty()) return fmt::format("b{}", block.id);
   const dump::Position& origin = block.code.front().origin;
   if (origin.function == translation.start.function)
@@ -106,7 +106,7 @@ std::string graphOf(const dump::Dump& dump, const dump::Translation& translation
         R"(fill-opacity="{:.2f}"/><text x="{}" y="{}">{}</text></g>)"
         "\n",
         block.cold ? "cold" : "hot", block.weight, left, topOf(row), kWidth, kHeight, shade,
-        left + 6, topOf(row) + 15, escaped(labelOf(dump, translation, block)));
+        left + 6, topOf(row) + 15, escaped(labelOfBlock(dump, translation, block)));
     ++row;
   }
   return svg + "</svg>";
