@@ -10,7 +10,7 @@ final class ProfilerTests
     private const POINTS = 5;
     private const HOTTEST = 10;
     private const LOAD = '$iterate = require $argv[1];';
-    private const RUN = 'while (getrusage()["ru_utime.tv_sec"] < 4) $iterate();';
+    private const RUN = 'while (getrusage()["ru_utime.tv_sec"] < 10) $iterate();';
 
     /** @return iterable<string, \Closure> */
     public function tests(): iterable
