@@ -6,12 +6,30 @@
 
 namespace tusk::insight {
 
+// Asking the system takes longer than all else in a sample, and most reads come back to few pages.
+inline bool isReadablePage(uintptr_t page) {
+  uintptr_t& known = thisThread->readablePages[page % thisThread->readablePages.size()];
+  if (known == page) return page != 0;
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{reinterpret_cast<void*>(page * cache::kPageSize), 1};
+  if (process_vm_readv(thisThread->timerOwner, &to, 1, &from, 1, 0) != 1) return false;
+  known = page;
+  return true;
+}
+
 // The sampler's signal may find a frame that is half built or already gone, so no read may fault.
-inline bool tryToRead(const void* address, void* copy, size_t size) {
-  const iovec to{copy, size};
-  const iovec from{const_cast<void*>(address), size};
-  return address != nullptr && process_vm_readv(thisThread->timerOwner, &to, 1, &from, 1, 0) ==
-                                   static_cast<ssize_t>(size);
+// The size must not be more than a page's.
+// What it reads may have been freed, which is no error here.
+[[gnu::no_sanitize("address", "thread")]] inline bool tryToRead(const void* address, void* copy,
+                                                                size_t size) {
+  const auto start = reinterpret_cast<uintptr_t>(address);
+  if (!isReadablePage(start / cache::kPageSize) ||
+      !isReadablePage((start + size - 1) / cache::kPageSize))
+    return false;
+  const auto* bytes = static_cast<const volatile char*>(address);
+  for (size_t index = 0; index < size; ++index) static_cast<char*>(copy)[index] = bytes[index];
+  return true;
 }
 
 // All zero if it cannot be read.

@@ -23,6 +23,7 @@ int64_t threadNanoseconds() {
 void takeSample(const ucontext_t& context, uint64_t milliseconds) {
   CallTree* tree = CallTree::of(*server.shared.database);
   if (tree == nullptr) return;
+  thisThread->readablePages = {};
   if (const FunctionRecord* compiling = thisThread->compiling)
     return PhpStack{*tree, *compiling}.count(milliseconds);
   PhpStack{*tree, readNativeStack(context)}.count(milliseconds);

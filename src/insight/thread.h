@@ -50,6 +50,7 @@ struct Thread {
   // In nanoseconds of the thread's processor time: the first during a request, the second between.
   int64_t sampledUntil = 0;
   int64_t unsampled = 0;
+  std::array<uintptr_t, 64> readablePages{};  // Their numbers, as this sample has found them.
   sigjmp_buf* volatile escapeFromUnwinder = nullptr;
 };
 
