@@ -10,7 +10,8 @@ final class ProfilerTests
     private const POINTS = 5;
     private const HOTTEST = 10;
     private const LOAD = '$iterate = require $argv[1];';
-    private const RUN = 'while (getrusage()["ru_utime.tv_sec"] < 10) $iterate();';
+    /** The pauses keep the rounds, which are all alike, from falling into step with the kernel's ticks. */
+    private const RUN = 'for (; getrusage()["ru_utime.tv_sec"] < 10; usleep(mt_rand(0, 4000))) $iterate();';
 
     /** @return iterable<string, \Closure> */
     public function tests(): iterable
