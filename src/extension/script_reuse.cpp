@@ -37,8 +37,21 @@ bool remembersFirstRun(const zend_op& op) {
   }
 }
 
+// Such a literal can become a root of the cycle collector, and would stay one for the next run. The
+// table of a `switch` or of in_array() is only searched.
+bool handsOutArray(const zend_op& op) {
+  const auto isCounted = [](zend::Operand operand) {
+    return operand.isConstant() && Z_TYPE_INFO_P(operand.literal) == IS_ARRAY_EX;
+  };
+  const bool searches = op.opcode == ZEND_IN_ARRAY || op.opcode == ZEND_SWITCH_LONG ||
+                        op.opcode == ZEND_SWITCH_STRING || op.opcode == ZEND_MATCH;
+  return isCounted(zend::op1(op)) || (isCounted(zend::op2(op)) && !searches);
+}
+
 bool canRunAgain(const zend_op_array& code) {
-  return std::ranges::none_of(std::span{code.opcodes, code.last}, remembersFirstRun) &&
+  const std::span oplines{code.opcodes, code.last};
+  return std::ranges::none_of(oplines, remembersFirstRun) &&
+         std::ranges::none_of(oplines, handsOutArray) &&
          std::ranges::all_of(nestedIn(code), [](auto* nested) { return canRunAgain(*nested); });
 }
 

@@ -21,9 +21,9 @@ struct ShadowFlags {
 static_assert(sizeof(ShadowFlags) <= kShadowBytes);
 
 ShadowFlags* flags = nullptr;
-cache::Racy<uint8_t>& flagOf(const zend_string* name) {
+cache::Racy<uint8_t>& flagOf(std::string_view name) {
   size_t hash = 0;
-  for (const char letter : zend::view(name)) hash = hash * 31 + zend_tolower_ascii(letter);
+  for (const char letter : name) hash = hash * 31 + zend_tolower_ascii(letter);
   return flags->byName[hash % sizeof flags->byName];
 }
 
@@ -62,15 +62,20 @@ void mapShadowFlags(cache::AddressSpace& space) {
 
 void noteFunction(const zend_function& function) {
   const zend_string* name = function.common.function_name;
+  if (const zend_property_info* hooked =
+          ZEND_USER_CODE(function.type) ? zend::propertyOfHook(function.op_array) : nullptr)
+    flagOf(zend_get_unmangled_property_name(hooked->name)) = 1;
   if (name == nullptr || (function.common.fn_flags & ZEND_ACC_CLOSURE) != 0 ||
       zend::view(name).find('\\') == std::string_view::npos) {
     return;
   }
-  flagOf(name) = 1;
+  flagOf(zend::view(name)) = 1;
   ++flags->changes;
 }
 
-const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name) { return flagOf(name); }
+const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name) {
+  return flagOf(zend::view(name));
+}
 
 const void* bindName(const zend_op* op, zend_function* caller) {
   void*& bound = cacheSlot(*caller, bindingSlotOf(*op));

@@ -19,7 +19,8 @@ void mapShadowFlags(cache::AddressSpace& space);
 
 // For each function, before any request can declare it.
 void noteFunction(const zend_function& function);
-// A byte that stays 0 until a function with this qualified name may have been compiled.
+// A byte that stays 0 until a function with this qualified name, or a hook of a property with this
+// name, may have been compiled.
 const cache::Racy<uint8_t>& shadowFlagOf(const zend_string* name);
 
 // What the slot of a JMP_FRAMELESS holds if the call goes to the built-in.

@@ -130,6 +130,7 @@ void translateTracelet(Env& env, uint32_t start) {
   for (int length = 0; env.b.reachable(); ++length) {
     const profile::OplineSnapshot* seen = length < kLengthLimit ? live.observe(*op) : nullptr;
     if (seen == nullptr) return linkTo(env, *op);
+    if (env.job.options.servesSamplers && length == 0) checkInterrupt(env, *op);
     limitTrackedSlots(env);
     translateOpline(env, *op, *seen);
     const bool follows = op->opcode == ZEND_JMP && zend::jumpTargetOf(*op) > op;

@@ -5,6 +5,7 @@
 #include "translate/families/updates.h"
 #include "translate/state/frames.h"
 #include "translate/state/lookups.h"
+#include "translate/state/observers.h"
 #include "zend/property_hooks.h"
 
 namespace tusk::translate {
@@ -245,6 +246,7 @@ void initialize(Env& env, const Property& property, const Input& source) {
 bool translateFetchProperty(Env& env) {
   const std::optional<Property> property = findProperty(env, Access::Read);
   if (!property) return translateFetchThroughHandler(env);
+  evictCachedHook(env);
   const Value value = undefinedAsNull(env, readProperty(env, *property).value);
   retain(env.b, value);
   finishWith(env, value, {discardObject(env, property->object)});

@@ -1,5 +1,6 @@
 #include "translate/state/observers.h"
 
+#include "runtime/bindings.h"
 #include "runtime/calls.h"
 #include "translate/driver/control_flow.h"
 #include "translate/state/bindings.h"
@@ -46,6 +47,21 @@ void letObserversEnd(Env& env) {
   Path unobserved = env.split(env.job.prologue ? env.hasReceived : env.b.constant(1), 0.1);
   returnToInterpreter(env);
   env.resume(std::move(unobserved));
+}
+
+void evictCachedHook(Env& env) {
+  if (!zend::kHasPropertyHooks || !zend::hasObservers()) return;
+  Builder& b = env.b;
+  const auto* flag = &runtime::shadowFlagOf(Z_STR_P(zend::op2(*env.op).literal));
+  if (*flag == 0)
+    return env.require(b.isZero(b.load(b.pointer(flag), field::kShadowFlag)), ExitReason::Type,
+                       true);
+  Builder::Label done;
+  Instr* cache = loadRunTimeCache(env);
+  b.orJump(b.isNotZero(cache), done);
+  b.store(cache, field::kCacheSlot.plus(env.op->extended_value & ~ZEND_FETCH_REF), b.constant(0));
+  b.jump(done);
+  b.bind(done);
 }
 
 }  // namespace tusk::translate

@@ -18,4 +18,8 @@ void letObserversBegin(Env& env);
 // Before the translation's own function returns. Goes on only where it is known to be unobserved.
 void letObserversEnd(Env& env);
 
+// For an opline that reads a property without the engine. Observers see a `get` hook only if the
+// opline's cache has another class, so this leaves none there.
+void evictCachedHook(Env& env);
+
 }  // namespace tusk::translate

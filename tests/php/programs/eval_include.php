@@ -17,3 +17,10 @@ for ($i = $sum = 0; $i < 60; $i++) {
     $sum += (eval("return fn(\$x) => \$x $operator $i;"))(7);
 }
 var_dump($sum);
+
+// A literal of a script that has ended is no root of the cycle collector.
+for ($run = 0; $run < 5; $run++) {
+    gc_collect_cycles();
+    eval('for ($i = 0; $i < 2; $i++) { $holder = [$i, [1, 2]]; } unset($holder);');
+    echo 'roots ', gc_status()['roots'], "\n";
+}
