@@ -124,7 +124,9 @@ bool translateSend(Env& env) {
   if (env.state.stack.back().frame->external && (isNamed || op.op2.num > MAX_ARG_FLAG_NUM))
     return false;
   // A guard that failed in place would leave two paths with different frames.
-  if (isNamed && (env.profile->misses > 0 || seen.content().mayBe(types::Undef))) return false;
+  if (isNamed && (env.profile->misses > 0 || seen.content().mayBe(types::Undef) ||
+                  (operand.isTemporary() && seen.reference())))
+    return false;
   const bool byReference =
       op.opcode == ZEND_SEND_REF ||
       (op.opcode == ZEND_SEND_FUNC_ARG ? fetchesByReference(env)

@@ -20,9 +20,10 @@ void finish(Env& env, const Value& result, std::vector<Drop> drops, bool mayHave
 }
 
 // A destructor's backtrace shows a frameless call with its operands, until one of them is unset.
-void releaseFramelessOperand(Env& env, Operand operand, const Value& value) {
+// The last never is.
+void releaseFramelessOperand(Env& env, Operand operand, const Value& value, bool isLast) {
   env.releaseOne({value}, ExitKind::Stay);
-  env.setSlot(operand.offset, makeValue(env.b, types::Undef));
+  if (!isLast) env.setSlot(operand.offset, makeValue(env.b, types::Undef));
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ bool translateFramelessCall(Env& env) {
       if (!mayDestruct) {
         drops.push_back(discard(env, input));
       } else if (input.operand.isTemporary()) {
-        releaseFramelessOperand(env, input.operand, input.outer);
+        releaseFramelessOperand(env, input.operand, input.outer, &input == &inputs.back());
       }
     }
     for (const Input& input : inputs) env.consume(input.operand);
@@ -113,7 +114,7 @@ bool translateFramelessCall(Env& env) {
     env.state.load(b, env.slot(input.operand));
     Value value = env.slot(input.operand).value;
     if (!input.value.mayHaveDestructor()) value.type = types::Uncounted | types::String;
-    releaseFramelessOperand(env, input.operand, value);
+    releaseFramelessOperand(env, input.operand, value, &input == &inputs.back());
   }
   env.release(drops, true);
   for (const Input& input : inputs) env.consume(input.operand);

@@ -5,6 +5,15 @@
 #include "ir/effects.h"
 
 namespace tusk::translate {
+namespace {
+
+// Else the path of the engine's handler could not meet the translation's own again.
+bool keepsFrames(const zend_op& op) {
+  return !zend::beginsCall(op) && !zend::endsCall(op) && !zend::mayMoveCall(op) &&
+         op.opcode != ZEND_RETURN;
+}
+
+}  // namespace
 
 Env::Env(const Job& job, KeyDrafts& keys, ir::Unit& unit, Report& report)
     : b{unit}, job{job}, keys{keys}, report{report} {}
@@ -111,15 +120,13 @@ void Env::require(Instr* condition, ExitReason reason, bool protectsNothing) {
 
 void Env::requireSuccess(Instr* condition, ExitReason reason, bool protectsNothing) {
   if (!b.reachable()) return;
-  const bool inPlace = profile->misses > 0 && !zend::beginsCall(*op) && !zend::endsCall(*op) &&
-                       op->opcode != ZEND_RETURN;
+  const bool inPlace = profile->misses > 0 && keepsFrames(*op);
   if (isTracelet() || inPlace) return fallBackUnless(condition, 0.97);
   guard(condition, reason, protectsNothing);
 }
 
 void Env::requireUsually(Instr* condition) {
-  const bool inPlace = !zend::beginsCall(*op) && !zend::endsCall(*op) && op->opcode != ZEND_RETURN;
-  inPlace ? fallBackUnless(condition, ir::kLikely) : require(condition);
+  keepsFrames(*op) ? fallBackUnless(condition, ir::kLikely) : require(condition);
 }
 
 Value Env::refine(const Value& value, Type type) {

@@ -24,3 +24,7 @@ probe([
     'second argument dies after a local' => fn($list) => in_array($list, [new Witness()], true),
     'both die' => fn($list) => in_array(new Witness(), [new Witness(), 'text']),
 ], [[1, 2]]);
+
+// While its exception unwinds, a destructor still finds the call in its backtrace.
+class Bystander { public function __destruct() { echo implode(' ', array_column(debug_backtrace(), 'function')), ' '; } }
+probe(['unwinding' => fn($text, $n) => same([new Bystander(), substr($text, $n & 3)])], ['abc', 1], [[], 1]);

@@ -49,3 +49,7 @@ probe([
     'opcode' => fn($kind) => \call_user_func_array($pair, listed($kind)), 'built-in' => fn($kind) => call_user_func_array($pair, listed($kind)),
     'one by one' => fn($kind) => call_user_func($pair, listed($kind), check($kind)),
 ], ['pair'], ...singly(['empty', 'long', 'holes', 'references', 'names', 'numbered', 'text', 'iterator', 'scalar']));
+
+function &lent($value) { return $value; }
+function third($a = 1, $b = 2, $c = 3) { return $c; }
+probe(['a reference by name' => fn($value) => third(c: lent($value))], [1], ['x']);
