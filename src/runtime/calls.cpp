@@ -124,6 +124,10 @@ void redirectToMagicMethod(zend_execute_data* call) {
   zend_free_trampoline(missing);
 }
 
+void** cacheOfAny(zend_function& function) {
+  return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
+}
+
 // The first step for any interrupt. Returns whether it has thrown.
 bool raiseLimits() {
   zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
@@ -179,10 +183,12 @@ void interpretUntilHalt() {
   execute_ex(EG(current_execute_data));
 }
 
+void completePendingCalls(zend_execute_data* frame) {
+  for (zend_execute_data* call = frame->call; call != nullptr; call = call->prev_execute_data)
+    cacheOfAny(*call->func);
+}
+
 void completeFrames(zend_execute_data* root) {
-  const auto complete = [](zend_function& function) {
-    return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
-  };
   // A run-time cache is allocated, and shutdown functions must not find the flag set.
   Unwinding unwinding = std::exchange(thisThread->unwinding, Unwinding::No);
   zend_execute_data*& lastCompleted = thisThread->lastCompleted;
@@ -191,10 +197,8 @@ void completeFrames(zend_execute_data* root) {
                                  : EG(current_execute_data);
   if (unwinding == Unwinding::No && EG(exception) != nullptr) unwinding = Unwinding::UntilTry;
   for (;; frame = frame->prev_execute_data) {
-    frame->run_time_cache = complete(*frame->func);
-    for (zend_execute_data* call = frame->call; call != nullptr; call = call->prev_execute_data) {
-      complete(*call->func);
-    }
+    frame->run_time_cache = cacheOfAny(*frame->func);
+    completePendingCalls(frame);
     if (unwinding == Unwinding::UntilTry && frame->func->op_array.last_try_catch != 0)
       unwinding = Unwinding::No;
     if (frame == root) break;

@@ -59,6 +59,8 @@ inline constexpr uint32_t kTagGoOn = 0x40000000;
 // After a side exit in a function that compiled code called, finishes that call: in a nested
 // interpreter, or else by giving up the native stack.
 WordPair finishInInterpreter(zend_execute_data* frame);
+// Gives the calls that the frame has begun their run-time caches, on which the interpreter relies.
+void completePendingCalls(zend_execute_data* frame);
 // Gives the frames from the current one down to `root` what compiled code leaves out of them.
 // With an exception on its way, the callers unwind too, up to the first that has a `try`.
 void completeFrames(zend_execute_data* root);

@@ -64,6 +64,14 @@ bool isOrdinary(const zend_array& array) {
          !HT_HAS_ITERATORS(&array);
 }
 
+// Roughly: a list of numbers is passed over four at a time.
+[[gnu::always_inline]] inline std::span<const zval> fromFirstCounted(std::span<const zval> rest) {
+  while (rest.size() >= 4 && !Z_TYPE_INFO_REFCOUNTED(Z_TYPE_INFO(rest[0]) | Z_TYPE_INFO(rest[1]) |
+                                                     Z_TYPE_INFO(rest[2]) | Z_TYPE_INFO(rest[3])))
+    rest = rest.subspan(4);
+  return rest;
+}
+
 void destroyArray(zend_array* array, LazySync& sync) {
   if (!isOrdinary(*array) || !hasNativeRoom()) [[unlikely]] {
     return destroyInEngine(array, sync);
@@ -71,7 +79,8 @@ void destroyArray(zend_array* array, LazySync& sync) {
   zend::removeRoot(reinterpret_cast<zend_refcounted*>(array));
   GC_TYPE_INFO(array) = GC_NULL;
   if (HT_IS_PACKED(array)) {
-    for (const zval& element : std::span{array->arPacked, array->nNumUsed}) release(element, sync);
+    for (const zval& element : fromFirstCounted({array->arPacked, array->nNumUsed}))
+      release(element, sync);
   } else {
     for (const Bucket& bucket : std::span{array->arData, array->nNumUsed}) {
       if (Z_TYPE(bucket.val) == IS_UNDEF) continue;

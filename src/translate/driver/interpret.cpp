@@ -5,6 +5,7 @@
 #include "runtime/accessors.h"
 #include "runtime/callables.h"
 #include "translate/driver/control_flow.h"
+#include "translate/families/families.h"
 #include "translate/state/frames.h"
 
 namespace tusk::translate {
@@ -162,6 +163,7 @@ void interpret(Env& env) {
     goToNext(env);
     env.resume(std::move(unchecked));
   }
+  if (op.opcode == ZEND_YIELD_FROM) prepareToSuspend(env);
   Instr* next = env.call(runnerOf(env), {env.frame().address, env.b.pointer(&op),
                                          env.b.pointer(handlerFunction(env))});
   if (op.opcode == ZEND_YIELD_FROM || op.opcode == ZEND_GENERATOR_RETURN)

@@ -139,5 +139,6 @@ bool translateEndSilence(Env& env);
 
 // generators.cpp
 bool translateYield(Env& env);
+void prepareToSuspend(Env& env);
 
 }  // namespace tusk::translate

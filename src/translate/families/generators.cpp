@@ -3,6 +3,12 @@
 
 namespace tusk::translate {
 
+// The interpreter may be the one to resume the generator, and to make the calls that it has begun.
+void prepareToSuspend(Env& env) {
+  env.state.flush(env.b);
+  if (env.state.stack.size() > 1) env.call(helper::completePendingCalls, {env.frame().address});
+}
+
 bool translateYield(Env& env) {
   Builder& b = env.b;
   const zend_op& op = *env.op;
@@ -62,7 +68,7 @@ bool translateYield(Env& env) {
   env.setResult(null);
   if (!releasesFirst) releaseOld();
   env.running().opline = &op + 1 - zend::kResumeDistance;
-  env.state.flush(b);
+  prepareToSuspend(env);
   static_assert(runtime::kHasYielded == 1);
   Instr* isPlain = env.state.stack.size() == 1 ? b.isZero(env.hasException()) : b.constant(0);
   b.terminate(Op::Return, {isPlain, b.constant(runtime::kTagHalt)});

@@ -13,6 +13,7 @@ final class NameScenarios implements Scenarios
         yield 'a name means another class or function in each request' => fn(Pool $pool) => $this->twins($pool, '');
         yield 'a shared class has another parent in each request' => fn(Pool $pool) => $this->twins($pool, '&child');
         yield 'nothing outlives a request' => $this->nothingOutlives(...);
+        yield 'the interpreter finishes the first call of a request that a generator began' => $this->suspended(...);
     }
 
     private function constantDiffers(Pool $pool): void
@@ -49,6 +50,16 @@ final class NameScenarios implements Scenarios
             $pool->expect('index.php?late=30', 'loads Late at tick 31');
             $pool->expect('index.php?late=0', 'loads Late at tick 1');
             Failure::unless(!str_contains($pool->get('index.php?late=99'), 'loads'), 'an unused class is loaded');
+        }
+    }
+
+    private function suspended(Pool $pool): void
+    {
+        $pool->site->addFixture('suspended');
+        $pool->start();
+        foreach (['yields' => '1 sent', 'delegates' => '1 delegated'] as $kind => $result) {
+            $pool->tusk?->warm("index.php?kind=$kind", $kind);
+            $pool->expect("index.php?kind=$kind&resume", $result);
         }
     }
 }

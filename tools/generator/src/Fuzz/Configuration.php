@@ -123,7 +123,8 @@ final class Configuration
     private function observerSettings(): array
     {
         $percent = self::OBSERVED_PERCENTAGES[$this->batch % count(self::OBSERVED_PERCENTAGES)];
-        return ["extension={$this->options->build}/$this->version/spy.so", "spy.percent=$percent", "spy.seed=$this->batch"];
+        $spy = "{$this->options->build}/$this->version/spy.so";
+        return ["extension=$spy", "spy.percent=$percent", "spy.seed=$this->batch"];
     }
 
     /** @return list<string> */
