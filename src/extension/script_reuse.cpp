@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "extension/script_arrays.h"
 #include "extension/thread.h"
 #include "jit/attach.h"
 #include "zend/equality.h"
@@ -11,14 +12,14 @@
 namespace tusk::extension {
 namespace {
 
+using zend::nestedIn;
+
 constexpr size_t kRecentHashes = 1024;
 // What is kept counts against memory_limit, at some 60 bytes an opline.
 constexpr size_t kKeptOplineLimit = 16384;
 constexpr size_t kOplinesPerHeader = 16;
-
-std::span<zend_op_array*> nestedIn(const zend_op_array& code) {
-  return {code.dynamic_func_defs, code.num_dynamic_func_defs};
-}
+// A closure is often replaced only after its successor has been made.
+constexpr size_t kCopyLimit = 2;
 
 // These declare something, or keep in the run-time cache what a later run would find anew.
 bool remembersFirstRun(const zend_op& op) {
@@ -37,21 +38,8 @@ bool remembersFirstRun(const zend_op& op) {
   }
 }
 
-// Such a literal can become a root of the cycle collector, and would stay one for the next run. The
-// table of a `switch` or of in_array() is only searched.
-bool handsOutArray(const zend_op& op) {
-  const auto isCounted = [](zend::Operand operand) {
-    return operand.isConstant() && Z_TYPE_INFO_P(operand.literal) == IS_ARRAY_EX;
-  };
-  const bool searches = op.opcode == ZEND_IN_ARRAY || op.opcode == ZEND_SWITCH_LONG ||
-                        op.opcode == ZEND_SWITCH_STRING || op.opcode == ZEND_MATCH;
-  return isCounted(zend::op1(op)) || (isCounted(zend::op2(op)) && !searches);
-}
-
 bool canRunAgain(const zend_op_array& code) {
-  const std::span oplines{code.opcodes, code.last};
-  return std::ranges::none_of(oplines, remembersFirstRun) &&
-         std::ranges::none_of(oplines, handsOutArray) &&
+  return std::ranges::none_of(std::span{code.opcodes, code.last}, remembersFirstRun) &&
          std::ranges::all_of(nestedIn(code), [](auto* nested) { return canRunAgain(*nested); });
 }
 
@@ -66,33 +54,72 @@ size_t sizeOf(const zend_op_array& code) {
   return size;
 }
 
-// Null unless it has come twice, so that scripts which are all different leave nothing behind.
-zend_op_array* keep(zend_op_array& script, uint64_t hash) {
-  KeptScripts& kept = thisThread->scripts;
-  kept.recentHashes.resize(kRecentHashes);
-  if (std::exchange(kept.recentHashes[hash % kRecentHashes], hash) != hash) return nullptr;
+bool isInUse(const zend_op_array& code) {
+  return *code.refcount != 1 ||
+         std::ranges::any_of(nestedIn(code), [](auto* nested) { return isInUse(*nested); });
+}
+
+// Two runs at a time must not have one array, which would make one root of two.
+bool isAvailable(const KeptScript& kept) {
+  return kept.code != nullptr && (kept.arrays.empty() || !isInUse(*kept.code));
+}
+
+// From here on, the script is freed when the interpreter would free it.
+void giveUpIfTouched(const zend_op_array& closure) {
+  if (!thisThread.exists() || thisThread->scripts.byClosure.empty()) return;
+  auto& byClosure = thisThread->scripts.byClosure;
+  const auto found = byClosure.find(closure.refcount);
+  if (found == byClosure.end() || areUntouched(found->second->arrays)) return;
+  KeptScript* kept = found->second;
+  std::erase_if(byClosure, [&](const auto& each) { return each.second == kept; });
+  destroy_op_array(std::exchange(kept->code, nullptr));
+}
+
+void noteClosures(const zend_op_array& code, KeptScript& kept) {
+  for (const zend_op_array* nested : nestedIn(code)) {
+    thisThread->scripts.byClosure[nested->refcount] = &kept;
+    noteClosures(*nested, kept);
+  }
+}
+
+// Not unless it has come twice, so that scripts which are all different leave nothing behind.
+void keep(zend_op_array& script, uint64_t hash) {
+  KeptScripts& all = thisThread->scripts;
+  all.recentHashes.resize(kRecentHashes);
+  if (std::exchange(all.recentHashes[hash % kRecentHashes], hash) != hash) return;
   const size_t size = sizeOf(script);
-  if (kept.oplines + size > kKeptOplineLimit) return nullptr;
-  kept.oplines += size;
+  std::optional<ConstantArrays> arrays = arraysOfClosures(script);
+  if (all.oplines + size > kKeptOplineLimit || !arrays || !areUntouched(*arrays)) return;
+  all.oplines += size;
   auto* copy = new (zend_arena_alloc(&CG(arena), sizeof script)) zend_op_array{script};
   jit::attachUncached(*copy);
-  return kept.byHash[hash] = copy;
+  KeptScript& kept = all.byHash.emplace(hash, KeptScript{copy, std::move(*arrays)})->second;
+  if (!kept.arrays.empty()) {
+    watchClosures(giveUpIfTouched);
+    noteClosures(*copy, kept);
+  }
+  script = *copy;
+  ++*script.refcount;
 }
 
 }  // namespace
 
 void shareScript(zend_op_array& script) {
-  KeptScripts& kept = thisThread->scripts;
-  if (script.static_variables != nullptr || kept.isEnding || script.last > kKeptOplineLimit ||
+  KeptScripts& all = thisThread->scripts;
+  if (script.static_variables != nullptr || all.isEnding || script.last > kKeptOplineLimit ||
       (script.num_dynamic_func_defs == 0 && zend::loopRangesOf(script).empty()) ||
       !canRunAgain(script))
     return;
   const uint64_t hash = zend::hashOf(script);
-  const auto found = kept.byHash.find(hash);
-  const bool isKnown = found != kept.byHash.end();
-  const zend_op_array* earlier = isKnown ? found->second : keep(script, hash);
-  if (earlier == nullptr || (isKnown && !zend::areEqual(earlier, &script))) return;
-  if (isKnown) destroy_op_array(&script);
+  const auto [first, last] = all.byHash.equal_range(hash);
+  const auto found = std::find_if(first, last, [](auto& each) { return isAvailable(each.second); });
+  if (found == last) {
+    if (all.byHash.count(hash) < kCopyLimit) keep(script, hash);
+    return;
+  }
+  const zend_op_array* earlier = found->second.code;
+  if (!zend::areEqual(earlier, &script)) return;
+  destroy_op_array(&script);
   script = *earlier;
   ++*script.refcount;
 }
@@ -100,9 +127,12 @@ void shareScript(zend_op_array& script) {
 void startSharingScripts() { thisThread->scripts = {}; }
 
 void stopSharingScripts() {
-  KeptScripts& kept = thisThread->scripts;
-  kept.isEnding = true;
-  for (const auto& [hash, script] : std::exchange(kept.byHash, {})) destroy_op_array(script);
+  KeptScripts& all = thisThread->scripts;
+  all.isEnding = true;
+  all.byClosure.clear();
+  for (const auto& [hash, kept] : std::exchange(all.byHash, {})) {
+    if (kept.code != nullptr) destroy_op_array(kept.code);
+  }
 }
 
 }  // namespace tusk::extension

@@ -3,6 +3,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "extension/script_arrays.h"
 #include "insight/thread.h"
 #include "jit/state.h"
 
@@ -21,10 +22,17 @@ struct Circumstances {
   std::array<zend_ulong, std::size(kPoolSettings)> settings{};
 };
 
+struct KeptScript {
+  zend_op_array* code;  // Null once it has been given up.
+  ConstantArrays arrays;
+};
+
 // See script_reuse.h. It lasts for a request.
 struct KeptScripts {
   std::vector<uint64_t> recentHashes;
-  std::unordered_map<uint64_t, zend_op_array*> byHash;
+  std::unordered_multimap<uint64_t, KeptScript> byHash;
+  // Those with arrays, by the count that a closure shares with its code.
+  std::unordered_map<const uint32_t*, KeptScript*> byClosure;
   size_t oplines = 0;
   bool isEnding = false;
 };

@@ -170,7 +170,7 @@ void attach(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
 void attachWithClosures(zend_op_array& code, const zend_op_array* enclosing, Store& store) {
   attach(code, enclosing, store);
   if (code.function_name != nullptr && !isClosure(code)) enclosing = &code;
-  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs}) {
+  for (zend_op_array* nested : zend::nestedIn(code)) {
     if (isClosure(*nested) && !isPatched(*nested, store))
       attachWithClosures(*nested, enclosing, store);
   }
@@ -181,7 +181,7 @@ void noteFunction(const zend_op_array& code) {
 }
 
 void attachNestedFunctions(const zend_op_array& code) {
-  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
+  for (zend_op_array* nested : zend::nestedIn(code))
     isClosure(*nested) ? attachNestedFunctions(*nested) : attachUncached(*nested);
 }
 

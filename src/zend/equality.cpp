@@ -4,6 +4,7 @@
 #include <span>
 
 #include "ir/hash_index.h"
+#include "zend/oplines.h"
 
 namespace tusk::zend {
 namespace {
@@ -91,8 +92,7 @@ uint64_t hashOf(const zend_op_array& code) {
     if (Z_TYPE(literal) == IS_LONG || Z_TYPE(literal) == IS_DOUBLE)
       hash = ir::mixHash(hash, Z_LVAL(literal));
   }
-  for (const zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
-    hash = ir::mixHash(hash, hashOf(*nested));
+  for (const zend_op_array* nested : nestedIn(code)) hash = ir::mixHash(hash, hashOf(*nested));
   return hash;
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "zend/engine.h"
+#include "zend/oplines.h"
 #include "zend/tables.h"
 
 extern "C" {
@@ -67,8 +68,7 @@ zend_script& originalOf(const zend_op_array& copy) {
 
 void addWithNestedFunctions(zend_op_array& code, std::vector<zend_op_array*>& functions) {
   if ((code.fn_flags & ZEND_ACC_CLOSURE) == 0) functions.push_back(&code);
-  for (zend_op_array* nested : std::span{code.dynamic_func_defs, code.num_dynamic_func_defs})
-    addWithNestedFunctions(*nested, functions);
+  for (zend_op_array* nested : nestedIn(code)) addWithNestedFunctions(*nested, functions);
 }
 
 }  // namespace

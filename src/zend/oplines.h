@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -77,6 +78,11 @@ inline bool takesClassSecond(uint8_t opcode) {
 }
 
 bool mayUseRunTimeCache(uint8_t opcode);
+
+// The closures and conditional functions that the code declares.
+inline std::span<zend_op_array*> nestedIn(const zend_op_array& code) {
+  return {code.dynamic_func_defs, code.num_dynamic_func_defs};
+}
 
 bool beginsCall(const zend_op& op);
 bool endsCall(const zend_op& op);

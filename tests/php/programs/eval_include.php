@@ -24,3 +24,16 @@ for ($run = 0; $run < 5; $run++) {
     eval('for ($i = 0; $i < 2; $i++) { $holder = [$i, [1, 2]]; } unset($holder);');
     echo 'roots ', gc_status()['roots'], "\n";
 }
+
+// Nor is one of a closure that has gone, however many runs have left it alone, and each closure has its own.
+foreach (['$a = [1, [2]];', 'static $a = [[3]]; $b = $a[0];', 'return [4, [5]][$n - 1];', '(function ($a = [6]) {})();'] as $use) {
+    $older = $newer = null;
+    for ($run = 0; $run < 24; $run++) {
+        $older = $run % 7 === 6 ? $newer : null;
+        $newer = eval("return function (\$n) { for (\$i = 0; \$i < 9; \$i++); if (\$n > 0) { $use } };");
+        $kept = [$newer($run > 12 ? 2 : 0), $older?->__invoke($run > 12 ? 2 : 0)];
+        echo gc_status()['roots'], '#', spl_object_id($newer), ' ';
+    }
+    $older = $newer = $kept = null;
+    echo 'roots ', gc_status()['roots'], "\n";
+}
