@@ -88,8 +88,9 @@ void keep(zend_op_array& script, uint64_t hash) {
   all.recentHashes.resize(kRecentHashes);
   if (std::exchange(all.recentHashes[hash % kRecentHashes], hash) != hash) return;
   const size_t size = sizeOf(script);
+  if (all.oplines + size > kKeptOplineLimit) return;
   std::optional<ConstantArrays> arrays = arraysOfClosures(script);
-  if (all.oplines + size > kKeptOplineLimit || !arrays || !areUntouched(*arrays)) return;
+  if (!arrays || !areUntouched(*arrays)) return;
   all.oplines += size;
   auto* copy = new (zend_arena_alloc(&CG(arena), sizeof script)) zend_op_array{script};
   jit::attachUncached(*copy);

@@ -20,8 +20,8 @@ void eliminateLoads(ir::Unit& unit, bool numbersValues);
 bool reuseCalls(ir::Unit& unit);
 void eliminateStores(ir::Unit& unit);
 
-// Leaves no Allocate and no Hold. Nor does the second, which makes each allocation a call.
 bool sinkAllocations(ir::Unit& unit);
+// Makes each Allocate a call, and drops each Hold.
 void lowerAllocations(ir::Unit& unit);
 
 bool pairRefcounts(ir::Unit& unit);

@@ -44,7 +44,7 @@ class Pipeline {
     run(Pass::Simplify, simplifyUnit);
     bool changed = false;
     run(Pass::Escapes, [&](ir::Unit& unit) { changed = sinkAllocations(unit); });
-    if (!isEnabled(Pass::Escapes)) lowerAllocations(unit_);
+    lowerAllocations(unit_);
     // Each release that this cancels no longer hides the heap from the passes below.
     run(Pass::Refcounts, [&](ir::Unit& unit) {
       changed |= pairRefcounts(unit);

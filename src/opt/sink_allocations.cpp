@@ -193,10 +193,7 @@ bool sinkAllocations(Unit& unit) {
     std::ranges::copy_if(block->instrs, std::back_inserter(allocations),
                          [](const Instr* instr) { return instr->is(Op::Allocate); });
   }
-  if (allocations.empty()) return false;
-  const bool changed = Sinker{unit}.run(allocations);
-  lowerAllocations(unit);
-  return changed;
+  return !allocations.empty() && Sinker{unit}.run(allocations);
 }
 
 void lowerAllocations(Unit& unit) {

@@ -29,7 +29,7 @@ cache::Racy<uint8_t>& flagOf(std::string_view name) {
 
 // The engine takes a function in a slot to have its own cache already.
 void* callable(zend_function* callee) {
-  if (callee != nullptr && callee->type == ZEND_USER_FUNCTION) runTimeCacheOf(callee->op_array);
+  if (callee != nullptr) cacheOfAny(*callee);
   return callee;
 }
 

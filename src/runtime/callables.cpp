@@ -16,7 +16,7 @@ zend_function* search(zend::Class ce, zend_string* name, zend::Class scope) {
   const bool isPlain = found != nullptr && (found->common.fn_flags & ZEND_ACC_STATIC) == 0;
   if (!isPlain) return nullptr;
   auto* callee = const_cast<zend_function*>(found);
-  if (callee->type == ZEND_USER_FUNCTION) runTimeCacheOf(callee->op_array);
+  cacheOfAny(*callee);
   return callee;
 }
 

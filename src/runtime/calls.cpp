@@ -124,10 +124,6 @@ void redirectToMagicMethod(zend_execute_data* call) {
   zend_free_trampoline(missing);
 }
 
-void** cacheOfAny(zend_function& function) {
-  return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
-}
-
 // The first step for any interrupt. Returns whether it has thrown.
 bool raiseLimits() {
   zend_atomic_bool_store_ex(&EG(vm_interrupt), false);

@@ -25,6 +25,10 @@ inline void** runTimeCacheOf(zend_op_array& code) {
   return static_cast<void**>(RUN_TIME_CACHE(&code));
 }
 
+inline void** cacheOfAny(zend_function& function) {
+  return ZEND_USER_CODE(function.type) ? runTimeCacheOf(function.op_array) : nullptr;
+}
+
 inline void*& cacheSlot(zend_function& function, uint32_t offset) {
   return runTimeCacheOf(function.op_array)[offset / sizeof(void*)];
 }

@@ -26,7 +26,11 @@ const std::map<std::string, std::function<void(Unit&)>> kPasses = {
     {"split-guards", [](Unit& unit) { splitGuards(unit); }},
     {"gvn", numberValues},
     {"loads", [](Unit& unit) { eliminateLoads(unit, true); }},
-    {"escapes", sinkAllocations},
+    {"escapes",
+     [](Unit& unit) {
+       sinkAllocations(unit);
+       lowerAllocations(unit);
+     }},
     {"stores", eliminateStores},
     {"refcounts", pairRefcounts},
     {"root-checks", removeRootChecks},
