@@ -57,12 +57,25 @@ install_packages() {
   as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+# configure DIRECTORY OPTION... runs CMake only when its options change: Ninja notices everything else.
+configure() {
+  local directory=$1 options=("${@:2}") stamp=$1/cmake-options
+  [[ -f $directory/build.ninja && -f $stamp && $(<"$stamp") == "${options[*]}" ]] && return 0
+  cmake -S "$root" -B "$directory" -G Ninja --log-level=WARNING "${options[@]}"
+  echo "${options[*]}" >"$stamp"
+}
+
 # Prints the version of the system's PHP: 8.2 on Debian 12, and 8.4 on Debian 13.
 system_version() {
   local binary
   [[ -x $SYSTEM_PHP ]] || install_packages php-cli
   binary=$(readlink -e "$SYSTEM_PHP") || fail "$SYSTEM_PHP is missing: install php-cli"
   echo "${binary##*/php}"
+}
+
+# Prints the name of the build that runs under an emulator: the system's PHP, but for AArch64.
+emulated_version() {
+  echo "$(system_version)-aarch64"
 }
 
 # opcache_options PHP [OPTION]... prints the option that loads opcache, unless that PHP has it anyway.
@@ -103,15 +116,22 @@ unpack_packages() {
   echo "$directory"
 }
 
-# download_source RELEASE PACKAGE puts a source package of Debian's into the current directory. apt gets
-# an index of its own for the configured mirror, so that the system's stays as it is.
-download_source() {
-  local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$PWD/sources.list" -o Dir::Etc::sourceparts=-
-    -o "Dir::State::lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)") mirror
+# prepare_own_apt TYPE RELEASE [OPTION]... sets the array `apt` to an apt-get that keeps an index of its own in
+# the current directory, for the configured mirror. So the system's stays as it is.
+prepare_own_apt() {
+  local mirror
   mirror=$(debian_mirror)
+  apt=(apt-get -qq -o "Dir::Etc::sourcelist=$PWD/sources.list" -o Dir::Etc::sourceparts=-
+    -o "Dir::State::lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)" "${@:3}")
   mkdir -p lists/partial
-  echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >sources.list
+  echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >sources.list
   "${apt[@]}" update
+}
+
+# download_source RELEASE PACKAGE puts a source package of Debian's into the current directory.
+download_source() {
+  local apt
+  prepare_own_apt deb-src "$1"
   "${apt[@]}" source --download-only --only-source "$2"
 }
 

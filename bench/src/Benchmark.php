@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Bench;
 
+use Tusk\Paths\Builds;
 use Tusk\Process\Forks;
 use Tusk\Process\Process;
 
@@ -51,9 +52,14 @@ final class Benchmark
     /** @param list<Contender> $contenders */
     private function count(string $version, array $contenders): void
     {
-        $counter = new Counter();
-        $tusks = array_filter($contenders, fn(Contender $each): bool => $each->isTusk());
-        $counted = array_map(fn(Contender $each): Contender => $each->countedBy($counter), $tusks);
+        // Under the emulator, times say little. So there the peer is counted too.
+        $isEmulated = $version === Builds::EMULATED;
+        $counter = $isEmulated ? new EmulatorCounter() : new ValgrindCounter();
+        $isCounted = fn(Contender $each): bool => $each->isTusk() || ($isEmulated && $each->label === Contender::PEER);
+        $counted = array_map(
+            fn(Contender $each): Contender => $each->countedBy($counter),
+            array_filter($contenders, $isCounted),
+        );
         $take = fn(Workload $workload): Result
             => Counts::take($workload, [Contender::interpreter($version), ...$counted], $this->options);
         $table = Table::ofCounts(array_column($counted, 'label'));

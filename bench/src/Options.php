@@ -14,7 +14,8 @@ final class Options
     public const USAGE = <<<'TEXT'
         usage: bench/run [OPTION]... [WORKLOAD]...
           WORKLOAD            a group (kernels, libraries, others, features, apps) or a workload; default: all
-          --php=VERSION       8.2, 8.3, 8.4, 8.4-zts or 8.5; may be repeated (default: each one that is built)
+          --php=VERSION       8.2, 8.3, 8.4, 8.4-zts or 8.5; may be repeated (default: each one that is built).
+                              8.2-aarch64 runs under an emulator, and only if it is named
           --measure=WHAT      speed (default); instructions, counted in warm iterations; overhead, of scripts
                               that stay cold; short-run, of real tools; scaling, of compiling with a function's
                               size; slowdowns; suites, of the corpus; remedies, of `tusk explain`; or, of
@@ -126,7 +127,7 @@ final class Options
     private function set(string $name, string $value = ''): void
     {
         match ($name) {
-            '--php' => $this->chosenVersions[] = self::oneOf($name, $value, Builds::NAMES),
+            '--php' => $this->chosenVersions[] = self::oneOf($name, $value, [...Builds::NAMES, Builds::EMULATED]),
             '--measure' => $this->measure = self::oneOf($name, $value, self::MEASURES),
             '--baseline' => $this->baseline = Baseline::named($value),
             '--rounds' => $this->rounds = self::number($name, $value, 1),

@@ -14,7 +14,8 @@
 namespace tusk::backend {
 
 // Compiled code's convention: it is entered by a native call, on a stack aligned as for C, with its
-// PHP frame in r14. It keeps r14 and rsp, may change every other register, and returns a WordPair.
+// PHP frame in the register where the interpreter has it. It keeps that and the stack pointer, and
+// returns a WordPair. It may change every register that the allocator has.
 
 // Where code and data will live. All of it lies within 2 GB of each other and of the stubs.
 struct Placement {
@@ -26,15 +27,13 @@ struct Placement {
 // The addresses of the routines that all translations share.
 struct Stubs {
   const void* exit = nullptr;
-  // Each of these has a second form, at index 1, that also keeps the XMM registers.
+  // Each of these has a second form, at index 1, that also keeps the doubles.
   const void* slowCall[2] = {};
   const void* resolve[2] = {};
   const void* release[2] = {};
   const void* freeString[2] = {};
 };
 
-// The register, by its DWARF number, in which a stub keeps its frame while its handler runs.
-extern const int kStubFrameRegister;
 // An address in the code or the data of the translation that has entered the stub at `address`.
 const void* callerOfStub(const Stubs& stubs, const void* address, uintptr_t frame);
 
@@ -70,10 +69,11 @@ struct MachineCode {
   std::vector<uint8_t> data;
   const uint8_t* entry = nullptr;
   std::vector<OriginMark> origins;  // Those of the hot area, then those of the cold one.
-  uint32_t frameBytes = 0;          // Of native stack, below the return address.
+  uint32_t frameBytes = 0;          // Of native stack.
 };
 
-// For code that several threads run. It is entered with the ThreadPointer in r15, and keeps that.
+// For code that several threads run. It is entered with the ThreadPointer in the register of the
+// interpreter's opline, and keeps that.
 struct ThreadModel {
   // A Resolve's word lies imm bytes into a table, whose address is this far behind that pointer.
   int32_t resolveTable;
@@ -82,10 +82,12 @@ struct ThreadModel {
 struct CodegenOptions {
   bool verify = false;                                     // Checks the register allocation.
   std::function<void(std::string_view phase)> afterPhase;  // For timers. May be empty.
-  bool baselineProcessor = false;  // Uses nothing past SSE2, whatever the processor has.
+  bool baselineProcessor = false;  // Uses no optional instruction, whatever the processor has.
   // A release that needs no slow path takes it all the same, with null for its value.
   bool stressesReleases = false;
   std::optional<ThreadModel> threads = {};
+  // Without a ThreadModel: what that register holds at each entry, for a target that can spare it.
+  const void* anchor = nullptr;
 };
 
 // Lowers, allocates registers and assembles. The result is of no use unless it fits the placement.

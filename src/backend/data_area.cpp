@@ -4,7 +4,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "backend/x64/target.h"
+#include "backend/target.h"
 
 namespace tusk::backend {
 namespace {

@@ -198,7 +198,7 @@ class LinearScan {
     Choice choice{f_.registersFor(info) & (~file_.occupied | reusable) & ~taken};
     if (choice.candidates == 0) choice.candidates = makeRoom(value, locked | taken);
 
-    // x86 overwrites an operation's first input.
+    // Some targets overwrite an operation's first input, and the others lose nothing by it.
     const std::span inputs = f_.inputs(instruction);
     RegisterSet inPlace = 0;
     if (instruction.op == Opcode::Select) {

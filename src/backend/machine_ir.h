@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/x64/registers.h"
+#include "backend/target.h"
 #include "ir/unit.h"
 
 // Machine IR: three-address instructions over SSA values, in flat vectors. No processor flags live
@@ -24,7 +24,7 @@ enum class Opcode : uint8_t {
   Move,
   Load,
   Store,
-  Lea,
+  Lea,  // Only where operations take memory operands.
   // Without a result, these five update their first input, which is in memory.
   Add,
   Sub,
@@ -231,7 +231,8 @@ struct Loop {
 
 struct ValueInfo {
   bool isDouble = false;
-  Reg hint = kNowhere;  // The register that an instruction will want it in.
+  Reg hint = kNowhere;           // The register that an instruction will want it in.
+  uint8_t significantBytes = 8;  // Those above them are 0.
   bool spilled = false;
   bool storedAtDefinition = false;  // If so, the moves to its slot are left out.
   uint32_t slot = kNone;

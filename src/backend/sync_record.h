@@ -4,13 +4,14 @@
 #include <cstdint>
 
 #include "backend/sync_point.h"
-#include "backend/x64/registers.h"
+#include "backend/target.h"
 #include "ir/opcodes.h"
 
 // The formats that the emitter, the stubs and SyncPoint share.
 namespace tusk::backend {
 
-// The spill slots lie directly above, so one index of words names any place that a value can be in.
+// The native frame lies directly above, so one index of words names any place that a value can be
+// in.
 struct SavedRegisters {
   uint64_t
       registers[kRegisterCount + 2 * ir::kMostVirtuals];  // Those past the count are filled later.
@@ -18,10 +19,10 @@ struct SavedRegisters {
   int64_t record;  // As an offset from Stubs::exit.
 };
 
-inline constexpr uint16_t kZeroWord = kRsp;  // The stubs save 0 in place of rsp.
+inline constexpr uint16_t kZeroWord = kStackPointer;  // The stubs save 0 in its place.
 inline constexpr uint16_t kResultWord = kScratch;
 inline constexpr uint16_t kFirstVirtualWord = kRegisterCount;
-inline constexpr uint16_t kFirstSlotWord = sizeof(SavedRegisters) / 8;
+inline constexpr uint16_t kFirstSlotWord = sizeof(SavedRegisters) / 8 + kWordsBelowSlots;
 
 #pragma pack(push, 1)
 

@@ -1,6 +1,7 @@
 #include "cache/address_space.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -19,6 +20,8 @@ int protectionOf(Access access) {
 }
 
 }  // namespace
+
+size_t pageSize() { return getpagesize(); }
 
 AddressSpace::AddressSpace(const void* near, size_t size) {
   // The C heap grows upwards from the binary, so look below it, or else well above.
@@ -44,7 +47,7 @@ void AddressSpace::skipToHugePage() {
 }
 
 std::span<uint8_t> AddressSpace::map(size_t size, Sharing sharing, Access access) {
-  size = roundUp(size, kPageSize);
+  size = roundUp(size, pageSize());
   if (!replacePages({next_, size}, sharing, access)) fail("mmap");
   next_ += size;
   return {next_ - size, size};

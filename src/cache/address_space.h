@@ -7,7 +7,10 @@
 
 namespace tusk::cache {
 
-inline constexpr size_t kPageSize = 4096;
+// On AArch64 the kernel's pages have 4K, 16K or 64K, and one binary must run with each.
+inline constexpr size_t kSmallestPageSize = size_t{4} << 10;
+size_t pageSize();
+// Of a kernel with the smallest pages. The others' are too large to be of use.
 inline constexpr size_t kHugePageSize = size_t{2} << 20;
 
 constexpr size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }

@@ -16,7 +16,7 @@ CodeCache::CodeCache(AddressSpace& space, const Shape& shape)
               Access::Writable} {}
 
 size_t CodeCache::addressesFor(const Shape& shape) {
-  return roundUp(sizeof(CodeCache), kPageSize) +
+  return roundUp(sizeof(CodeCache), pageSize()) +
          Room::addressesFor(shape.size, shape.sharing, Room::Contents::CodeAndData) +
          Room::addressesFor(shape.recordBytes, shape.sharing, Room::Contents::Data);
 }

@@ -29,28 +29,38 @@ class Mapping {
   std::span<uint8_t> pages;
 };
 
+// On AArch64, instruction caches do not follow stores, and Linux flushes a page only when it first
+// becomes executable. This reaches the caches of all cores. It takes the address at which the code
+// runs, since those caches may be indexed by that.
+void flushInstructions(std::span<uint8_t> code) {
+  char* start = reinterpret_cast<char*>(code.data());
+  __builtin___clear_cache(start, start + code.size());
+}
+
 }  // namespace
 
 CodeWriting codeWritingForOneThread() {
-  AddressSpace space{nullptr, kPageSize};
-  return allow(space.map(kPageSize, Sharing::Private, Access::None), Access::Executable)
+  AddressSpace space{nullptr, pageSize()};
+  return allow(space.map(pageSize(), Sharing::Private, Access::None), Access::Executable)
              ? CodeWriting::ByProtection
              : CodeWriting::BySecondMapping;
 }
 
 void writeCode(uint8_t* address, std::span<const uint8_t> code, CodeWriting writing) {
   if (code.empty()) return;
-  const size_t skew = reinterpret_cast<uintptr_t>(address) % kPageSize;
-  const std::span pages{address - skew, roundUp(code.size() + skew, kPageSize)};
+  const size_t skew = reinterpret_cast<uintptr_t>(address) % pageSize();
+  const std::span pages{address - skew, roundUp(code.size() + skew, pageSize())};
   if (writing == CodeWriting::ByProtection) {
     require(allow(pages, Access::Writable), "mprotect");
     std::memcpy(address, code.data(), code.size());
-    return require(allow(pages, Access::Executable), "mprotect");
+    require(allow(pages, Access::Executable), "mprotect");
+  } else {
+    // With an old size of 0, this maps the same pages once more.
+    const Mapping second{mremap(pages.data(), 0, pages.size(), MREMAP_MAYMOVE), pages.size()};
+    require(allow(second.pages, Access::Writable), "mprotect");
+    std::memcpy(&second.pages[skew], code.data(), code.size());
   }
-  // With an old size of 0, this maps the same pages once more.
-  const Mapping second{mremap(pages.data(), 0, pages.size(), MREMAP_MAYMOVE), pages.size()};
-  require(allow(second.pages, Access::Writable), "mprotect");
-  std::memcpy(&second.pages[skew], code.data(), code.size());
+  flushInstructions({address, code.size()});
 }
 
 uint32_t forkCount() {
@@ -68,6 +78,7 @@ void unshareCode(std::span<uint8_t> pages, size_t keptBytes) {
                  pages.data()) != MAP_FAILED,
           "mremap");
   copy.pages = {};
+  flushInstructions(pages.first(keptBytes));
 }
 
 }  // namespace tusk::cache

@@ -9,7 +9,7 @@ namespace tusk::cache {
 namespace {
 
 constexpr size_t kAlignment = 16;
-constexpr size_t kSmallestChunk = 4 * kPageSize;
+constexpr size_t kSmallestChunk = 4 * kSmallestPageSize;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ size_t Room::addressesFor(size_t size, Sharing sharing, Contents contents) {
 
 Room::Room(AddressSpace& space, size_t size, Sharing sharing, Contents contents,
            CodeWriting writing)
-    : chunkBytes_{std::max(roundUp(size, kChunkLimit * kPageSize) / kChunkLimit, kSmallestChunk)},
+    : chunkBytes_{std::max(roundUp(size, kChunkLimit * pageSize()) / kChunkLimit, kSmallestChunk)},
       chunkCount_{size / chunkBytes_},
       sharing_{sharing},
       writing_{writing} {

@@ -2,24 +2,16 @@
 
 #include <fmt/format.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <fstream>
 
+#include "backend/processor.h"
 #include "extension/ini.h"
 #include "extension/neighbours.h"
 #include "jit/jit.h"
 
 namespace tusk::extension {
 namespace {
-
-// A slow path that leaves compiled code returns elsewhere than it was called from.
-bool hasShadowStack() {
-  constexpr int kAskForStatus = 0x5005;  // ARCH_SHSTK_STATUS, of Linux 6.6.
-  uint64_t features = 0;
-  return syscall(SYS_arch_prctl, kAskForStatus, &features) == 0 && (features & 1) != 0;
-}
 
 decltype(zend_ini_entry::on_modify) changeOwnJit = nullptr;
 
@@ -42,7 +34,7 @@ ZEND_INI_MH(changeOwnJitUnlessOn) {
 size_t addressesInUse() {
   size_t pages = 0;
   std::ifstream{"/proc/self/statm"} >> pages;
-  return pages * cache::kPageSize;
+  return pages * cache::pageSize();
 }
 
 }  // namespace
@@ -51,9 +43,7 @@ std::string findUnsupportedSetup() {
   if (zend_vm_kind() != ZEND_VM_KIND_HYBRID) {
     return "this PHP was not built with the HYBRID VM; use a PHP that was built with GCC";
   }
-  if (hasShadowStack()) {
-    return "this process has a shadow stack; take SHSTK out of GLIBC_TUNABLES to use Tusk";
-  }
+  if (std::string reason = backend::prepareProcessor(); !reason.empty()) return reason;
   if (hasJitBuffer() && !leavesJitOff(iniText("opcache.jit").data()))
     return "PHP's own JIT is on; set opcache.jit=disable or opcache.jit_buffer_size=0";
   if (std::string reason = findProtectedMemory(); !reason.empty()) return reason;

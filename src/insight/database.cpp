@@ -120,7 +120,7 @@ Database* createDatabase(cache::CodeCache& cache, bool inspect,
   if (inspect) {
     const auto sharing = cache.isShared() ? cache::Sharing::WithForks : cache::Sharing::Private;
     cache::AddressSpace& space = spaces.emplace_back(
-        nullptr, cache::roundUp(sizeof(Notes), cache::kPageSize) +
+        nullptr, cache::roundUp(sizeof(Notes), cache::pageSize()) +
                      cache::Room::addressesFor(kNoteBytes, sharing, cache::Room::Contents::Data));
     void* memory = space.map(sizeof(Notes), sharing, cache::Access::Writable).data();
     notes = &(new (memory) Notes{space, sharing})->area;

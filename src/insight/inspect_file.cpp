@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <ucontext.h>
 
+#include "backend/processor.h"
 #include "dump/stop_signal.h"
 #include "insight/sampler.h"
 #include "insight/thread.h"
@@ -34,18 +35,11 @@ void onInterrupt(zend_execute_data* frame) {
   if (earlierInterrupt != nullptr) earlierInterrupt(frame);
 }
 
-bool wasWaiting(const ucontext_t& context) {
-  constexpr std::array<uint8_t, 2> kSyscall{0x0f, 0x05};
-  const greg_t* registers = context.uc_mcontext.gregs;
-  const auto* next = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
-  return registers[REG_RAX] == -EINTR && std::ranges::equal(std::span{next - 2, 2}, kSyscall);
-}
-
 // PHP's streams go back to waiting without a look at interrupts. But a process that waits is in the
 // middle of nothing that a dump needs.
 void onStopSignal(int, siginfo_t*, void* context) {
   const int error = errno;
-  if (wasWaiting(*static_cast<ucontext_t*>(context))) {
+  if (backend::wasWaiting(*static_cast<ucontext_t*>(context))) {
     dumpAndStop();
   } else if (zend_interrupt_function != onInterrupt) {
     earlierInterrupt = std::exchange(zend_interrupt_function, onInterrupt);

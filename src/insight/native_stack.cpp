@@ -2,7 +2,7 @@
 
 #include <unwind.h>
 
-#include "backend/codegen.h"
+#include "backend/processor.h"
 #include "backend/sync_record.h"
 #include "insight/peek.h"
 
@@ -13,11 +13,9 @@ extern "C" {
 namespace tusk::insight {
 namespace {
 
+using backend::kDwarf;
 using dump::Activity;
 
-// By their DWARF numbers.
-constexpr int kFrameRegister = 14;
-constexpr int kOplineRegister = 15;
 constexpr int kNativeFrameLimit = 256;
 // The interpreter calls most handlers, so the first call is a part of it.
 constexpr int kHandlerDepth = 1;
@@ -63,7 +61,9 @@ const void* callBefore(uintptr_t returnAddress) {
 }
 
 // A stub has no frame while it saves and restores registers, but its caller is not far.
-const void* findCallNear(greg_t stackPointer) {
+const void* findCallNear(const ucontext_t& context) {
+  if (const void* call = callBefore(backend::returnAddressAtEntry(context))) return call;
+  const uintptr_t stackPointer = backend::interruptionOf(context).stackPointer;
   using Words = std::array<uintptr_t, sizeof(backend::SavedRegisters) / sizeof(uintptr_t) + 2>;
   for (const uintptr_t word : peek(reinterpret_cast<const Words*>(stackPointer))) {
     if (const void* call = callBefore(word)) return call;
@@ -79,11 +79,11 @@ struct Walk {
     // The signal's handler comes first.
     if (depth < 0 && isInterrupted == 0) return true;
     ++depth;
-    stack.frame = reinterpret_cast<zend_execute_data*>(_Unwind_GetGR(frame, kFrameRegister));
-    stack.opline = reinterpret_cast<zend_op*>(_Unwind_GetGR(frame, kOplineRegister));
+    stack.frame = reinterpret_cast<zend_execute_data*>(_Unwind_GetGR(frame, kDwarf.phpFrame));
+    stack.opline = reinterpret_cast<zend_op*>(_Unwind_GetGR(frame, kDwarf.opline));
     if (isStub(reinterpret_cast<const void*>(next))) {
-      const auto* saved = reinterpret_cast<const backend::SavedRegisters*>(
-          _Unwind_GetGR(frame, backend::kStubFrameRegister));
+      const auto* saved =
+          reinterpret_cast<const backend::SavedRegisters*>(_Unwind_GetGR(frame, kDwarf.stubFrame));
       stack.instruction = callBefore(peek(&saved->returnAddress));
       return false;
     }
@@ -121,11 +121,11 @@ NativeStack unwind() {
 }  // namespace
 
 NativeStack readNativeStack(const ucontext_t& context) {
-  const greg_t* registers = context.uc_mcontext.gregs;
-  const auto* instruction = reinterpret_cast<const void*>(registers[REG_RIP]);
-  const auto* frame = reinterpret_cast<const zend_execute_data*>(registers[REG_R14]);
+  const backend::Interruption at = backend::interruptionOf(context);
+  const void* instruction = at.instruction;
+  const auto* frame = static_cast<const zend_execute_data*>(at.phpFrame);
   if (isCompiledCode(instruction)) return {Activity::Compiled, instruction, frame};
-  if (isStub(instruction)) return {Activity::Engine, findCallNear(registers[REG_RSP]), frame};
+  if (isStub(instruction)) return {Activity::Engine, findCallNear(context), frame};
   return unwind();
 }
 

@@ -12,7 +12,7 @@ inline bool isReadablePage(uintptr_t page) {
   if (known == page) return page != 0;
   char byte = 0;
   const iovec to{&byte, 1};
-  const iovec from{reinterpret_cast<void*>(page * cache::kPageSize), 1};
+  const iovec from{reinterpret_cast<void*>(page * cache::kSmallestPageSize), 1};
   if (process_vm_readv(thisThread->timerOwner, &to, 1, &from, 1, 0) != 1) return false;
   known = page;
   return true;
@@ -24,8 +24,8 @@ inline bool isReadablePage(uintptr_t page) {
 [[gnu::no_sanitize("address", "thread")]] inline bool tryToRead(const void* address, void* copy,
                                                                 size_t size) {
   const auto start = reinterpret_cast<uintptr_t>(address);
-  if (!isReadablePage(start / cache::kPageSize) ||
-      !isReadablePage((start + size - 1) / cache::kPageSize))
+  if (!isReadablePage(start / cache::kSmallestPageSize) ||
+      !isReadablePage((start + size - 1) / cache::kSmallestPageSize))
     return false;
   const auto* bytes = static_cast<const volatile char*>(address);
   for (size_t index = 0; index < size; ++index) static_cast<char*>(copy)[index] = bytes[index];

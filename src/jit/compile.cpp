@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "backend/processor.h"
 #include "insight/compilation.h"
 #include "ir/checker.h"
 #include "ir/printer.h"
@@ -65,6 +66,7 @@ void copyInto(cache::CodeCache& cache, const backend::MachineCode& code) {
   std::ranges::copy(code.data, cache.data.take(code.data.size()));
   cache.room.writeCode(cache.cold.take(code.cold.size()), code.cold);
   cache.room.writeCode(cache.hot.take(code.hot.size()), code.hot);
+  if (cache.isShared()) backend::synchronizeCores();
 }
 
 bool reserveRoom(cache::CodeCache& cache, size_t hot, size_t cold, size_t data) {
@@ -100,7 +102,11 @@ const void* attempt(const translate::Job& job, translate::Report& report) {
 
   const backend::Placement placement{cache.hot.room(), cache.cold.room(), cache.data.room()};
   backend::CodegenOptions codegen{settings.verify, finished, false, job.options.stressesSlowPaths};
-  if (zend::kIsThreadSafe) codegen.threads = {runtime::tablesOffset()};
+  if (zend::kIsThreadSafe) {
+    codegen.threads = {runtime::tablesOffset()};
+  } else {
+    codegen.anchor = zend::executorGlobals();
+  }
   const backend::MachineCode code =
       backend::generateCode(unit, placement, storeOf(job.record).stubs, codegen);
   if (!code.fits(placement)) {

@@ -2,6 +2,7 @@
 
 #include <unwind.h>
 
+#include "backend/processor.h"
 #include "insight/compilation.h"
 #include "jit/jit.h"
 
@@ -26,7 +27,7 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context* frame, void* result) {
   for (const Store* store : {server.shared, thisThread->uncached}) {
     if (address >= store->stubCode.data() && address < std::to_address(store->stubCode.end())) {
       found = backend::callerOfStub(store->stubs, address,
-                                    _Unwind_GetGR(frame, backend::kStubFrameRegister));
+                                    _Unwind_GetGR(frame, backend::kDwarf.stubFrame));
     }
   }
   const bool isInterpreter =
@@ -48,12 +49,12 @@ std::optional<Culprit> findCulprit(const siginfo_t& signal, const ucontext_t& co
   if (!isReady()) return std::nullopt;
   if (const profile::FunctionRecord* compiling = insight::thisThread->compiling)
     return Culprit{"the compiler, at work on", compiling, compiling->code->line_start, nullptr};
-  const auto* instruction = reinterpret_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
+  const void* instruction = backend::interruptionOf(context).instruction;
   if (std::optional<Culprit> culprit = culpritAt(instruction, "compiled code of")) return culprit;
   // A call has gone where there is no code, which the unwinder would try to read.
   if (signal.si_signo == SIGSEGV && signal.si_code > 0 && signal.si_addr == instruction) {
-    const auto* stack = reinterpret_cast<const char* const*>(context.uc_mcontext.gregs[REG_RSP]);
-    return culpritAt(*stack - 1, "a call from compiled code of");
+    const auto* call = reinterpret_cast<const void*>(backend::returnAddressAtEntry(context) - 1);
+    return culpritAt(call, "a call from compiled code of");
   }
   const void* caller = nullptr;
   _Unwind_Backtrace(visitFrame, static_cast<void*>(&caller));

@@ -35,7 +35,7 @@ namespace {
 using cache::Sharing;
 using Shape = cache::CodeCache::Shape;
 
-constexpr size_t kStubBytes = 4 * cache::kPageSize;
+constexpr size_t kStubBytes = 4 * cache::kSmallestPageSize;
 // A long request may go past its budget, and compile for one part in this many of its time.
 constexpr int kLongRequestShare = 10;
 
@@ -50,12 +50,18 @@ Shape sharedShape(const Settings& settings) {
 
 Shape privateShape(const Settings& settings) { return {settings.cacheSize, Sharing::Private}; }
 
+// A store's cache and stubs, and one more part of these many bytes.
+size_t addressesForStore(const Shape& shape, size_t otherBytes) {
+  return cache::CodeCache::addressesFor(shape) + cache::roundUp(kStubBytes, cache::pageSize()) +
+         cache::roundUp(otherBytes, cache::pageSize());
+}
+
 size_t addressesForThread(const Settings& settings) {
-  return cache::CodeCache::addressesFor(privateShape(settings)) + kStubBytes + runtime::kTableBytes;
+  return addressesForStore(privateShape(settings), runtime::kTableBytes);
 }
 
 size_t addressesForServer(const Settings& settings) {
-  return cache::CodeCache::addressesFor(sharedShape(settings)) + kStubBytes + runtime::kShadowBytes;
+  return addressesForStore(sharedShape(settings), runtime::kShadowBytes);
 }
 
 // In the last of the spaces. Each store has its own stubs, since a thread's may lie far away.

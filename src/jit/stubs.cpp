@@ -14,6 +14,7 @@ namespace tusk::jit {
 using profile::FunctionRecord;
 using profile::Site;
 
+// As the target's engine_stubs.S has them.
 static_assert(offsetof(Site, target) == 0 && offsetof(Site, next) == 8 &&
               offsetof(Site, code) == 16 && offsetof(Site, countdown) == 24 &&
               offsetof(Site, record) == 32 && sizeof(Site) == 56 &&
@@ -88,138 +89,6 @@ void tusk_entered();
   return runtime::finishInInterpreter(frame);
 }
 }
-
-// In a handler, r14 is the frame and r15 the opline, and the stack is aligned for a call. What
-// execute_ex keeps on the stack lies above rsp.
-asm(TUSK_ASM_LOAD R"(
-  .intel_syntax noprefix
-  .pushsection .text
-  .irp name, site_handlers, count, enter, entered, interpret, record, call_interpreted, leave, watched_enter, census_call
-  .globl tusk_\name
-  .hidden tusk_\name
-  .endr
-
-  .p2align 4
-tusk_site_handlers:
-  .set tusk_site_offset, 88
-  .rept 512
-  mov ecx, offset tusk_site_offset
-  jmp 1f
-  .p2align 4
-  .set tusk_site_offset, tusk_site_offset + 56
-  .endr
-1:
-  mov rax, [r14 + 24]
-  add rax, [rip + tusk_record_offset]
-  mov rax, [rax]
-  test rax, rax
-  jz 3f
-2:
-  add rax, rcx
-  jmp [rax]
-3:
-  push rcx; push rcx
-  mov rdi, r14
-  call tusk_on_missing_record
-  pop rcx; pop rcx
-  jmp 2b
-
-  .p2align 4
-tusk_count:
-  tusk_load rcx, tusk_thread, 0
-  cmp rsp, [rcx + 8]
-  jb tusk_interpret
-  dec dword ptr [rax + 24]
-  jle 1f
-tusk_interpret:
-  jmp [rax + 8]
-1:
-  push rax; push rax
-  mov rdi, rax
-  mov rsi, r14
-  mov rdx, r15
-  call tusk_on_hot
-  mov rcx, rax
-  pop rax; pop rax
-  jmp rcx
-
-  .p2align 4
-tusk_enter:
-  tusk_load rcx, tusk_thread, 0
-  cmp rsp, [rcx + 8]
-  jb tusk_interpret
-  tusk_load rdx, tusk_thread, 8  # A few handlers go on although something has thrown.
-  cmp qword ptr [rdx], 0
-  jne tusk_interpret
-  # A loop that is left in each round, before its end, would take the one jump that looks for this.
-  tusk_load rdx, tusk_thread, 32
-  cmp byte ptr [rdx], 0
-  jne tusk_interpret
-  test byte ptr [r14 + 42], 0x10  # As hasStraySymbolTable().
-  jz 1f
-  mov rdx, [rax + 32]
-  cmp byte ptr [rdx + 58], 0
-  je tusk_interpret
-1:
-  mov [r14], r15  # A fatal error reads the frame's opline, which the interpreter may not have set.
-  tusk_load r15, tusk_thread, 24
-  inc qword ptr [rcx]
-  push rbx; push rbp; push r12; push r13; push [rip + tusk_unwind_address]; push rax
-  # To a debugger, this looks like a call from execute_ex.
-  .cfi_startproc
-  .cfi_def_cfa rsp, 48
-  .cfi_offset rbx, -8; .cfi_offset rbp, -16; .cfi_offset r12, -24; .cfi_offset r13, -32
-  .cfi_offset rip, -40
-  call [rax + 16]
-tusk_entered:
-  mov rdi, r14
-  mov rsi, rax
-  mov rcx, [rsp]
-  call tusk_on_return
-  mov r15, rax
-  tusk_load rax, tusk_thread, 16
-  mov r14, [rax]
-  .cfi_endproc
-  add rsp, 16
-  pop r13; pop r12; pop rbp; pop rbx
-  jmp rdx
-
-  .p2align 4
-tusk_record:
-  mov rdi, r14
-  mov rsi, r15
-  call tusk_on_record
-  jmp rax
-
-  .p2align 4
-tusk_call_interpreted:
-  mov rdi, r14
-  jmp tusk_on_call
-
-tusk_watched_enter:
-  mov rdi, rax
-  call tusk_on_watched_entry
-  jmp tusk_enter
-
-tusk_census_call:
-  mov rdi, r14
-  mov rsi, [rsp]
-  push rax
-  call tusk_on_census_call
-  pop rcx
-  jmp rax
-
-  .p2align 4
-tusk_leave:
-  cmp rsi, 1
-  jne 1f
-  mov rsi, [rsp]
-  jmp tusk_on_leave
-1:
-  jmp rsi
-  .popsection
-  .att_syntax
-)");
 
 void prepareStubs() {
   profile::firstSiteHandler = siteHandler(0);

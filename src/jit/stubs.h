@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
-// The routines between the interpreter and compiled code, written in assembly.
+// The routines between the interpreter and compiled code, written in each target's engine_stubs.S.
 
 extern "C" {
-// The targets of a profile::Site. They are jumped to, with the site in rax.
+// The targets of a profile::Site. They are jumped to, with the site in a register.
 void tusk_count();          // Counts down, and then calls jit::siteBecameHot().
 void tusk_enter();          // Runs the site's code, and goes on wherever that has ended.
 void tusk_interpret();      // Goes on with the site's `next`.

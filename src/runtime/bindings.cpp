@@ -16,7 +16,7 @@ constexpr uintptr_t kBoundToNamespace = 1;
 // Shared by all workers. Names that collide only make their sites slower.
 struct ShadowFlags {
   std::atomic<uint64_t> changes;
-  cache::Racy<uint8_t> byName[cache::kPageSize];
+  cache::Racy<uint8_t> byName[cache::kSmallestPageSize];
 };
 static_assert(sizeof(ShadowFlags) <= kShadowBytes);
 

@@ -14,7 +14,7 @@
 // request table, and its slot is filled if such a function does turn up.
 namespace tusk::runtime {
 
-inline constexpr size_t kShadowBytes = 2 * cache::kPageSize;
+inline constexpr size_t kShadowBytes = 2 * cache::kSmallestPageSize;
 void mapShadowFlags(cache::AddressSpace& space);
 
 // For each function, before any request can declare it.

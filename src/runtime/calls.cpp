@@ -14,37 +14,6 @@
 #include "zend/oplines.h"
 #include "zend/patch_release.h"
 
-asm(R"(
-  .intel_syntax noprefix
-  .pushsection .text
-  .globl tusk_call_handler, tusk_call_compiled
-  .hidden tusk_call_handler, tusk_call_compiled
-  .p2align 4
-tusk_call_handler:
-  push r14; push r15; push rax
-  .cfi_startproc; .cfi_def_cfa_offset 32; .cfi_offset r14, -16; .cfi_offset r15, -24
-  mov r14, rdi
-  mov r15, rsi
-  call rdx
-  .cfi_endproc
-  mov rax, r15
-  pop rcx; pop r15; pop r14
-  ret
-  .p2align 4
-tusk_call_compiled:
-  push rbx; push rbp; push r12; push r13; push r14; push r15; push rax
-  .cfi_startproc; .cfi_def_cfa_offset 64; .cfi_offset rbx, -16; .cfi_offset rbp, -24
-  .cfi_offset r12, -32; .cfi_offset r13, -40; .cfi_offset r14, -48; .cfi_offset r15, -56
-  mov r14, rdi
-  mov r15, rdx
-  call rsi
-  .cfi_endproc
-  pop rcx; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx
-  ret
-  .popsection
-  .att_syntax
-)");
-
 namespace tusk::runtime {
 namespace {
 

@@ -48,7 +48,7 @@ struct Tables {
   std::array<NamedCallee, 512> callees;
 };
 inline constexpr size_t kClassCacheBytes = sizeof(Tables::classes);
-inline constexpr size_t kTableBytes = cache::roundUp(sizeof(Tables), cache::kPageSize);
+inline constexpr size_t kTableBytes = sizeof(Tables);
 
 // For the running thread. Throws std::system_error.
 void mapTables(cache::AddressSpace& space);

@@ -34,9 +34,10 @@ void __jit_debug_register_code();
 namespace tusk::symbols {
 namespace {
 
-// DWARF's call frame instructions, and its numbers for registers.
-constexpr uint8_t kAdvance = 0x04, kDefineFrame = 0x0c, kFrameOffset = 0x0e, kSavedAt = 0x80;
-constexpr uint8_t kRbx = 3, kRsp = 7, kReturnAddress = 16;
+using backend::kDwarf;
+
+// DWARF's call frame instructions.
+constexpr uint8_t kAdvance = 0x04, kUnchanged = 0x08, kDefineFrame = 0x0c, kSavedAt = 0x80;
 
 // LEB128, always three bytes long.
 void appendNumber(std::string& bytes, uint32_t number) {
@@ -51,11 +52,10 @@ void appendEntry(std::string& section, std::string body) {
 }
 
 std::string frameSectionFor(const Symbol& symbol, const std::string& rules) {
-  // Version 1, no augmentation, code in bytes, data in words downwards, and the state at a call.
-  constexpr uint8_t kCommon[] = {
-      1, 0, 1, 0x78, kReturnAddress, kDefineFrame, kRsp, 8, kSavedAt | kReturnAddress, 1};
+  // Version 1, no augmentation, code in bytes, and data in words downwards.
+  const uint8_t header[] = {1, 0, 1, 0x78, kDwarf.returnAddress};
   std::string common;
-  appendRaw(common, UINT32_MAX, kCommon);
+  appendRaw(common, UINT32_MAX, header);
   std::string function;
   appendRaw(function, uint32_t{0}, symbol.code.data(), uint64_t{symbol.code.size()});
   std::string section;
@@ -98,7 +98,7 @@ std::string objectFileFor(const Symbol& symbol, const std::string& rules) {
                                                    ELFDATA2LSB, EV_CURRENT},
                     header.e_ident);
   header.e_type = ET_REL;
-  header.e_machine = EM_X86_64;
+  header.e_machine = backend::kElfMachine;
   header.e_version = EV_CURRENT;
   header.e_shoff = header.e_ehsize = sizeof header;
   header.e_shentsize = sizeof(Elf64_Shdr);
@@ -109,11 +109,20 @@ std::string objectFileFor(const Symbol& symbol, const std::string& rules) {
   return file + contents;
 }
 
+// The caller's stack pointer is `bytes` above `base`, and the return address so far below that.
+void appendFrameRule(std::string& rules, uint8_t base, uint32_t bytes, uint32_t returnAddress) {
+  appendRaw(rules, kDefineFrame, base);
+  appendNumber(rules, bytes);
+  if (returnAddress == 0) return appendRaw(rules, kUnchanged, kDwarf.returnAddress);
+  appendRaw(rules, static_cast<uint8_t>(kSavedAt | kDwarf.returnAddress));
+  appendNumber(rules, returnAddress / 8);
+}
+
 std::string rulesFor(std::span<const backend::StackDepth> depths) {
   std::string rules;
   for (uint32_t offset = 0; const backend::StackDepth& depth : depths) {
-    appendRaw(rules, kAdvance, depth.offset - offset, kFrameOffset);
-    appendNumber(rules, depth.bytes + 8);
+    appendRaw(rules, kAdvance, depth.offset - offset);
+    appendFrameRule(rules, kDwarf.stackPointer, depth.stackPointer, depth.returnAddress);
     offset = depth.offset;
   }
   return rules;
@@ -160,10 +169,8 @@ GdbEntry::GdbEntry(const Symbol& symbol, std::span<const backend::StackDepth> de
 GdbEntry GdbEntry::forStubs(const Symbol& symbol) {
   using backend::SavedRegisters;
   std::string rules;
-  appendRaw(rules, kDefineFrame, kRbx);
-  appendNumber(rules, sizeof(SavedRegisters));
-  appendRaw(rules, uint8_t{kSavedAt | kReturnAddress});
-  appendNumber(rules, (sizeof(SavedRegisters) - offsetof(SavedRegisters, returnAddress)) / 8);
+  appendFrameRule(rules, kDwarf.stubFrame, sizeof(SavedRegisters),
+                  sizeof(SavedRegisters) - offsetof(SavedRegisters, returnAddress));
   return {symbol, rules};
 }
 

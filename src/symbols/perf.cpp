@@ -1,4 +1,3 @@
-#include <elf.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -74,8 +73,8 @@ void addToJitdump(const Symbol& symbol) {
   if (file.open(fmt::format("/tmp/jit-{}.dump", process))) {
     // perf finds the file by this mapping.
     mmap(nullptr, kJitdumpHeaderBytes, PROT_READ | PROT_EXEC, MAP_PRIVATE, file.descriptor(), 0);
-    appendRaw(bytes, kJitdumpMagic, kJitdumpVersion, kJitdumpHeaderBytes, uint32_t{EM_X86_64},
-              uint32_t{0}, process, timestamp(), uint64_t{0});
+    appendRaw(bytes, kJitdumpMagic, kJitdumpVersion, kJitdumpHeaderBytes,
+              uint32_t{backend::kElfMachine}, uint32_t{0}, process, timestamp(), uint64_t{0});
   }
   const auto address = reinterpret_cast<uint64_t>(symbol.code.data());
   const auto size =

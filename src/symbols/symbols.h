@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/stack_depths.h"
+#include "backend/processor.h"
 
 // The ways in which profilers and debuggers learn of code that is made at run time.
 namespace tusk::symbols {

@@ -12,13 +12,8 @@
 // The C library has little room for these in a module that is loaded late, so each is a word or
 // two.
 #define TUSK_THREAD_LOCAL [[gnu::tls_model("initial-exec")]] constinit thread_local
-// Defines the assembler's macro `tusk_load REGISTER, VARIABLE, OFFSET` for such a variable.
-#define TUSK_ASM_LOAD                                                                              \
-  ".macro tusk_load to, from, at; mov \\to, [rip + \\from@gottpoff]; mov \\to, fs:[\\to + \\at]; " \
-  ".endm\n"
 #else
 #define TUSK_THREAD_LOCAL constinit
-#define TUSK_ASM_LOAD ".macro tusk_load to, from, at; mov \\to, [rip + \\from + \\at]; .endm\n"
 #endif
 
 namespace tusk::zend {

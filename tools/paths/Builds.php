@@ -12,6 +12,8 @@ final class Builds
     public const NAMES = ['8.2', '8.3', '8.4', '8.4-zts', '8.5'];
     /** The system's PHP, which runs the tools. FPM, Xdebug and Apache's module are at hand only for it. */
     public const SYSTEM = PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION;
+    /** The same PHP for AArch64, under an emulator. It is used only where it is named. */
+    public const EMULATED = self::SYSTEM . '-aarch64';
 
     public static function version(string $name): string
     {

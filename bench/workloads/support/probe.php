@@ -8,7 +8,7 @@ function cpuMilliseconds(): float
 {
     if (getenv('WORKLOAD_COUNTED')) {
         // Under tools/counter, the clock stands for instructions. Those of the compiler belong to no steady state.
-        return hrtime(true) / 1e6 - \Tusk\status()['compile_seconds'] * 1e3;
+        return hrtime(true) / 1e6 - (function_exists('Tusk\status') ? \Tusk\status()['compile_seconds'] * 1e3 : 0);
     }
     $total = 0.0;
     foreach ([getrusage(), getrusage(1)] as $usage) {

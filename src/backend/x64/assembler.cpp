@@ -1,12 +1,10 @@
 #include "backend/x64/assembler.h"
 
-#include <algorithm>
 #include <cstring>
 
 namespace tusk::backend {
 namespace {
 
-constexpr uint8_t kShortJumpSize = 2;
 constexpr int kLoopAlignment = 16;
 constexpr int kMostPadding = 10;
 
@@ -44,28 +42,8 @@ void putNop(uint8_t* out, int size) {
 }  // namespace
 
 Assembler::Assembler(size_t expectedBytes)
-    : CodeGenerator{expectedBytes, Xbyak::AutoGrow, &heapAllocator} {
-  labels_.reserve(expectedBytes / 8);
-  gaps_.reserve(expectedBytes / 16);
+    : CodeGenerator{expectedBytes, Xbyak::AutoGrow, &heapAllocator}, CodeLayout{expectedBytes} {
   relocations_.reserve(expectedBytes / 32);
-}
-
-CodeLabel Assembler::newLabel() {
-  labels_.emplace_back();
-  return static_cast<CodeLabel>(labels_.size() - 1);
-}
-
-CodeLabel Assembler::labelHere() {
-  labels_.push_back(here());
-  return static_cast<CodeLabel>(labels_.size() - 1);
-}
-
-void Assembler::jump(CodeLabel target) {
-  gaps_.push_back({here().offset, Gap::Kind::Jump, kShortJumpSize, Flags::O, target});
-}
-
-void Assembler::jumpIf(Flags flags, CodeLabel target) {
-  gaps_.push_back({here().offset, Gap::Kind::JumpIf, kShortJumpSize, flags, target});
 }
 
 void Assembler::transferTo(uint8_t opcode, const void* target) {
@@ -77,61 +55,35 @@ void Assembler::transferTo(uint8_t opcode, const void* target) {
 void Assembler::jumpTo(const void* target) { transferTo(0xe9, target); }
 void Assembler::callTo(const void* target) { transferTo(0xe8, target); }
 
-void Assembler::alignLoop() { gaps_.push_back({here().offset, Gap::Kind::Padding}); }
-
-void Assembler::startColdArea() {
-  coldStart_ = gaps_.size();
-  gaps_.push_back({here().offset, Gap::Kind::ColdStart});
-}
-
 // The bytes before a displacement end in a ModRM byte for rip, which the placeholder does not hold.
 void Assembler::aimPlaceholder(size_t start, const void* target) {
   while (std::memcmp(getCode() + start, &kPlaceholder, sizeof kPlaceholder) != 0) ++start;
   relocations_.push_back({here(), static_cast<uint32_t>(start), target});
 }
 
-const uint8_t* Assembler::addressOf(CodeLabel label) const {
-  return reinterpret_cast<const uint8_t*>(addressOf(labels_[static_cast<uint32_t>(label)]));
+uint8_t Assembler::paddingAt(int64_t address) {
+  const int padding = -address & (kLoopAlignment - 1);
+  return padding <= kMostPadding ? padding : 0;
 }
 
 int64_t Assembler::distanceOfJump(size_t gap) const {
-  const int64_t end = gaps_[gap].offset + shifts_[gap + 1];
-  return reinterpret_cast<int64_t>(addressOf(gaps_[gap].target)) - end;
+  return addressOf(placeOf(gaps()[gap].target)) - (startOfGap(gap) + gaps()[gap].size);
 }
 
-void Assembler::placeGaps(int64_t hotAddress, int64_t coldAddress) {
-  int64_t shift = shifts_[0] = hotAddress;
-  for (size_t index = 0; index < gaps_.size(); ++index) {
-    Gap& gap = gaps_[index];
-    if (gap.kind == Gap::Kind::ColdStart) shift = coldAddress - gap.offset;
-    if (gap.kind == Gap::Kind::Padding) {
-      const int padding = -(gap.offset + shift) & (kLoopAlignment - 1);
-      gap.size = padding <= kMostPadding ? padding : 0;
-    }
-    shifts_[index + 1] = shift += gap.size;
-  }
-}
-
-// Jumps only grow, so the rounds end.
-bool Assembler::widenJumps() {
-  bool changed = false;
-  for (size_t index = 0; index < gaps_.size(); ++index) {
-    Gap& gap = gaps_[index];
-    if (gap.size != kShortJumpSize || gap.kind == Gap::Kind::Padding) continue;
-    const int64_t distance = distanceOfJump(index);
-    if (distance == static_cast<int8_t>(distance)) continue;
-    gap.size = gap.kind == Gap::Kind::Jump ? 5 : 6;
-    changed = true;
-  }
-  return changed;
+uint8_t Assembler::sizeOfJump(size_t index) const {
+  const Gap& gap = gaps()[index];
+  if (gap.size != kShortestJump) return gap.size;
+  const int64_t distance = distanceOfJump(index);
+  if (distance == static_cast<int8_t>(distance)) return kShortestJump;
+  return gap.kind == Gap::Kind::Jump ? 5 : 6;
 }
 
 void Assembler::fillGap(size_t index, uint8_t* out) const {
-  const Gap& gap = gaps_[index];
+  const Gap& gap = gaps()[index];
   if (gap.kind == Gap::Kind::Padding) return putNop(out, gap.size);
   const bool always = gap.kind == Gap::Kind::Jump;
-  const auto flags = static_cast<uint8_t>(gap.flags);
-  if (gap.size == kShortJumpSize) {
+  const auto flags = static_cast<uint8_t>(gap.test);
+  if (gap.size == kShortestJump) {
     out[0] = always ? 0xeb : 0x70 | flags;
     out[1] = distanceOfJump(index);
     return;
@@ -141,36 +93,13 @@ void Assembler::fillGap(size_t index, uint8_t* out) const {
   putInt32(out, distanceOfJump(index));
 }
 
-Assembler::Areas Assembler::link(const uint8_t* hotAddress, const uint8_t* coldAddress) {
-  const auto hot = reinterpret_cast<int64_t>(hotAddress);
-  const auto cold = reinterpret_cast<int64_t>(coldAddress);
-  shifts_.resize(gaps_.size() + 1);
-  do {
-    placeGaps(hot, cold);
-  } while (widenJumps());
+CodeAreas Assembler::link(const uint8_t* hotAddress, const uint8_t* coldAddress) {
+  settle(hotAddress, coldAddress);
   for (const Relocation& relocation : relocations_) {
     putInt32(top_ + relocation.fieldOffset,
              reinterpret_cast<int64_t>(relocation.target) - addressOf(relocation.end));
   }
-
-  Areas areas;
-  areas.hot.resize(gaps_[coldStart_].offset + shifts_[coldStart_] - hot);
-  areas.cold.resize(addressOf(here()) - cold);
-  uint8_t* out = areas.hot.data();
-  const uint8_t* next = top_;
-  for (size_t index = 0; index < gaps_.size(); ++index) {
-    const Gap& gap = gaps_[index];
-    out = std::copy<const uint8_t*>(next, top_ + gap.offset, out);
-    next = top_ + gap.offset;
-    if (gap.kind == Gap::Kind::ColdStart) {
-      out = areas.cold.data();
-    } else {
-      fillGap(index, out);
-      out += gap.size;
-    }
-  }
-  std::copy(next, getCurr(), out);
-  return areas;
+  return assemble(top_);
 }
 
 }  // namespace tusk::backend

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "backend/code_layout.h"
+
 namespace tusk::backend {
 
 // x86's condition codes, by encoding. Each stands beside its opposite.
@@ -12,77 +14,40 @@ enum class Flags : uint8_t { O, NO, B, AE, E, NE, BE, A, S, NS, P, NP, L, GE, LE
 
 constexpr Flags oppositeOf(Flags flags) { return static_cast<Flags>(static_cast<int>(flags) ^ 1); }
 
-enum class CodeLabel : uint32_t {};
-
-// Xbyak encodes the instructions into one stream, hot code first. Jumps and padding stay out of
-// the stream until link() knows their sizes, because Xbyak cannot shorten a forward jump.
-class Assembler : public Xbyak::CodeGenerator {
+// Xbyak encodes all but the jumps, because it cannot shorten a forward one.
+class Assembler : public Xbyak::CodeGenerator, public CodeLayout<Assembler, Flags> {
  public:
   explicit Assembler(size_t expectedBytes);
 
-  CodeLabel newLabel();
-  void bind(CodeLabel label) { placeOf(label) = here(); }
-  // `other` is bound already.
-  void bindLike(CodeLabel label, CodeLabel other) { placeOf(label) = placeOf(other); }
-  CodeLabel labelHere();
-
-  void jump(CodeLabel target);
-  void jumpIf(Flags flags, CodeLabel target);
   void jumpTo(const void* target);
   void callTo(const void* target);
-  void alignLoop();
-  void startColdArea();
 
   // Stands for a rip-relative displacement until link().
   static constexpr int32_t kPlaceholder = 0x7f7e7d7c;
   // Aims the placeholder of the instruction that began at `start`, and has just ended.
   void aimPlaceholder(size_t start, const void* target);
 
-  struct Areas {
-    std::vector<uint8_t> hot;
-    std::vector<uint8_t> cold;
-  };
-  Areas link(const uint8_t* hotAddress, const uint8_t* coldAddress);
-  // Valid after link().
-  const uint8_t* addressOf(CodeLabel label) const;
+  CodeAreas link(const uint8_t* hotAddress, const uint8_t* coldAddress);
 
  private:
-  struct Place {
-    uint32_t offset;  // In the stream.
-    uint32_t gapsBefore;
-  };
-  // What link() puts between two bytes of the stream.
-  struct Gap {
-    enum class Kind : uint8_t { Jump, JumpIf, Padding, ColdStart };
+  friend CodeLayout;
 
-    uint32_t offset;
-    Kind kind;
-    uint8_t size = 0;
-    Flags flags = Flags::O;
-    CodeLabel target{};
-  };
   struct Relocation {
     Place end;  // Of the instruction.
     uint32_t fieldOffset;
     const void* target;
   };
 
-  Place here() const {
-    return {static_cast<uint32_t>(getSize()), static_cast<uint32_t>(gaps_.size())};
-  }
-  Place& placeOf(CodeLabel label) { return labels_[static_cast<uint32_t>(label)]; }
-  int64_t addressOf(Place place) const { return place.offset + shifts_[place.gapsBefore]; }
-  int64_t distanceOfJump(size_t gap) const;
-  void transferTo(uint8_t opcode, const void* target);
-  void placeGaps(int64_t hotAddress, int64_t coldAddress);
-  bool widenJumps();
+  static constexpr uint8_t kShortestJump = 2;
+  uint32_t streamBytes() const { return getSize(); }
+  static uint8_t paddingAt(int64_t address);
+  uint8_t sizeOfJump(size_t gap) const;
   void fillGap(size_t gap, uint8_t* out) const;
 
-  std::vector<Place> labels_;
-  std::vector<Gap> gaps_;
+  int64_t distanceOfJump(size_t gap) const;
+  void transferTo(uint8_t opcode, const void* target);
+
   std::vector<Relocation> relocations_;
-  std::vector<int64_t> shifts_;  // From an offset to an address, by the number of gaps before it.
-  size_t coldStart_ = 0;         // The index of that gap.
 };
 
 }  // namespace tusk::backend

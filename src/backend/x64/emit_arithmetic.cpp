@@ -1,7 +1,6 @@
-#include <algorithm>
 #include <utility>
 
-#include "backend/x64/emitter.h"
+#include "backend/emit_rules.h"
 
 namespace tusk::backend {
 namespace {
@@ -105,12 +104,25 @@ void applyDouble(Assembler& as, Opcode op, Reg to, Reg left, const Xbyak::Operan
   op == Opcode::FMul ? as.vmulsd(xmm(to), xmm(left), right) : as.vdivsd(xmm(to), xmm(left), right);
 }
 
+void emitMemoryUpdate(Emitter& e, const Instruction& instruction) {
+  const int bits = bitsOf(instruction.width);
+  const Operand& memory = e.function.inputs(instruction)[0];
+  const Operand& change = e.function.inputs(instruction)[1];
+  if (change.isConstant()) {
+    applyImmediate(e.as, instruction.op, *e.place(memory, bits), change.number);
+  } else {
+    applyWordOperation(e.as, instruction.op, *e.place(memory, bits), gpr(change.reg, bits));
+  }
+}
+
 }  // namespace
 
 void emitArithmetic(Emitter& e, const Instruction& instruction) {
+  if (instruction.resultCount == 0) return emitMemoryUpdate(e, instruction);
   const Opcode op = instruction.op;
   const Reg to = e.function.results(instruction)[0].reg;
   const Operand& left = e.function.inputs(instruction)[0];
+  if (op == Opcode::Lea) return e.as.lea(gpr(to), e.place(left).address());
   const Operand& right = e.function.inputs(instruction)[1];
   if (subtracts(op) && left.isConstant() && left.number == 0) {
     e.load(to, right);
@@ -122,27 +134,9 @@ void emitArithmetic(Emitter& e, const Instruction& instruction) {
   if (instruction.state != kNone) e.as.jumpIf(Flags::O, deferExit(e));
 }
 
-bool needsUndo(Function& f, const Instruction& instruction) {
-  if (instruction.op != Opcode::AddChecked && instruction.op != Opcode::SubChecked) return false;
-  const Reg overwritten = f.results(instruction)[0].reg;
-  return std::ranges::any_of(f.observed(instruction),
-                             [&](const Operand& value) { return value.reg == overwritten; });
-}
-
 void emitUndo(Emitter& e, const Instruction& instruction) {
   const std::span inputs = e.function.inputs(instruction);
   applyInPlace(e, adds(instruction.op) ? Opcode::Sub : Opcode::Add, inputs[0].reg, inputs[1]);
-}
-
-void emitMemoryUpdate(Emitter& e, const Instruction& instruction) {
-  const int bits = bitsOf(instruction.width);
-  const Operand& memory = e.function.inputs(instruction)[0];
-  const Operand& change = e.function.inputs(instruction)[1];
-  if (change.isConstant()) {
-    applyImmediate(e.as, instruction.op, *e.place(memory, bits), change.number);
-  } else {
-    applyWordOperation(e.as, instruction.op, *e.place(memory, bits), gpr(change.reg, bits));
-  }
 }
 
 void emitShift(Emitter& e, const Instruction& instruction) {

@@ -1,23 +1,11 @@
 #include <bit>
 
-#include "backend/x64/emitter.h"
+#include "backend/emit_rules.h"
 
 namespace tusk::backend {
 namespace {
 
 using namespace Xbyak::util;
-
-void passInputs(Emitter& e, const Instruction& instruction) {
-  for (const Operand& input : e.function.inputs(instruction)) e.addTransfer(input.fixed, input);
-  e.emitTransfers();
-}
-
-void takeResults(Emitter& e, const Instruction& instruction) {
-  for (const Operand& result : e.function.results(instruction)) {
-    e.addTransfer(result.reg, result.fixed);
-  }
-  e.emitTransfers();
-}
 
 // For a target whose address is about to lose its meaning.
 Operand inScratch(Emitter& e, const Operand& target) {
@@ -28,9 +16,9 @@ Operand inScratch(Emitter& e, const Operand& target) {
 }  // namespace
 
 void emitCall(Emitter& e, const Instruction& instruction) {
-  passInputs(e, instruction);
+  e.passInputs(instruction);
   e.call(instruction.imm);
-  takeResults(e, instruction);
+  e.takeResults(instruction);
 }
 
 void emitPreservingCall(Emitter& e, const Instruction& instruction) {
@@ -52,7 +40,7 @@ void emitPreservingCall(Emitter& e, const Instruction& instruction) {
   e.pushedBytes = 0;
   forEachDouble([&](const auto& reg, const auto& slot) { e.as.movsd(reg, slot); });
   if (reserved != 0) e.as.add(rsp, reserved);
-  for (Reg reg = kXmm0; reg-- > 0;) {
+  for (Reg reg = kFirstDouble; reg-- > 0;) {
     if ((words & setOf(reg)) != 0) e.as.pop(gpr(reg));
   }
 }
@@ -60,21 +48,20 @@ void emitPreservingCall(Emitter& e, const Instruction& instruction) {
 void emitCallPhp(Emitter& e, const Instruction& instruction) {
   Operand target = e.function.inputs(instruction)[0];
   const Operand& frame = e.function.inputs(instruction)[1];
-  const Xbyak::Reg framePointer = gpr(kFramePointer);
   if (e.dependsOn(target, kFramePointer)) target = inScratch(e, target);
-  if (!frame.isFrame()) e.as.mov(*e.framePointerSlot(), framePointer);
+  if (!frame.isFrame()) e.move(e.framePointerSlot(), kFramePointer);
   e.load(kFramePointer, frame);
   target.isConstant() ? e.call(target.number) : e.as.call(*e.place(target));
   if (frame.isFrame()) {
     e.load(kFramePointer, Operand::frame(-frame.number));
   } else {
-    e.as.mov(framePointer, *e.framePointerSlot());
+    e.move(kFramePointer, e.framePointerSlot());
   }
-  takeResults(e, instruction);
+  e.takeResults(instruction);
 }
 
 void emitReturn(Emitter& e, const Instruction& instruction) {
-  passInputs(e, instruction);
+  e.passInputs(instruction);
   e.dropFrame();
   e.as.ret();
 }

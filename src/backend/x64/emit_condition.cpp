@@ -1,7 +1,7 @@
 #include <bit>
 #include <utility>
 
-#include "backend/x64/emitter.h"
+#include "backend/emit_rules.h"
 
 namespace tusk::backend {
 namespace {
@@ -142,6 +142,11 @@ void emitSelect(Emitter& e, const Instruction& instruction) {
   e.load(to, *otherwise, Emitter::FlagUse::Keep);
   (e.as.*kConditionalMove[static_cast<int>(flags)])(
       gpr(to), *(chosen->isVariable() ? e.place(*chosen) : e.place(kScratch)));
+}
+
+void emitTableJump(Emitter& e, const uint8_t* table, Reg index) {
+  e.loadConstant(kScratch, reinterpret_cast<int64_t>(table));
+  e.as.jmp(e.as.qword[gpr64(kScratch) + gpr64(index) * sizeof(void*)]);
 }
 
 }  // namespace tusk::backend

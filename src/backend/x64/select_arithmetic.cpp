@@ -1,38 +1,11 @@
 #include <bit>
 
-#include "backend/x64/selection.h"
+#include "backend/selection.h"
 
 namespace tusk::backend {
 namespace {
 
 using ir::Op;
-
-Opcode opcodeOf(Op op) {
-  // clang-format off
-  switch (op) {
-    case Op::Add: return Opcode::Add;
-    case Op::Sub: return Opcode::Sub;
-    case Op::Mul: return Opcode::Mul;
-    case Op::And: return Opcode::And;
-    case Op::Or: return Opcode::Or;
-    case Op::Xor: return Opcode::Xor;
-    case Op::Shl: return Opcode::Shl;
-    case Op::Shr: return Opcode::Shr;
-    case Op::Sar: return Opcode::Sar;
-    case Op::AddChecked: return Opcode::AddChecked;
-    case Op::SubChecked: return Opcode::SubChecked;
-    case Op::MulChecked: return Opcode::MulChecked;
-    case Op::FAdd: return Opcode::FAdd;
-    case Op::FSub: return Opcode::FSub;
-    case Op::FMul: return Opcode::FMul;
-    default: return Opcode::FDiv;
-  }
-  // clang-format on
-}
-
-bool commutes(const ir::Instr& instr) {
-  return instr.has(ir::Commutes) || instr.is(Op::FAdd) || instr.is(Op::FMul);
-}
 
 // Uses lea where it does the work of two instructions.
 bool selectAsLea(Selection& s, const ir::Instr& add) {
@@ -45,7 +18,7 @@ bool selectAsLea(Selection& s, const ir::Instr& add) {
     if (!small || !sum->is(Op::Add) || !s.hasOneUse(sum) || !s.isCheapToSink(sum)) return false;
   }
   if (sum->args[0]->isConst() || sum->args[1]->isConst()) return false;
-  const AddressPattern address = s.matchSum(*sum, offset);
+  const AddressPattern address = *matchSum(s, *sum, offset, ir::Width::Bits64);
   if (address.scale == 1 && address.displacement == 0) return false;
   s.emit(Opcode::Lea, s.result(&add), {s.memory(address)});
   return true;
@@ -92,24 +65,6 @@ bool isSameAccess(const ir::Instr* load, const ir::Instr& store) {
          ir::bytesOf(load->width) == ir::bytesOf(store.width);
 }
 
-Operand storedValue(Selection& s, const ir::Instr* value, ir::Width width) {
-  return isConstant(value) ? s.immediate(signExtend(value->imm, width)) : s.inRegister(value);
-}
-
-bool selectUpdateInPlace(Selection& s, const ir::Instr& store) {
-  const ir::Instr& update = *store.args[1];
-  const bool hasMemoryForm = update.is(Op::Add) || update.is(Op::Sub) || update.is(Op::And) ||
-                             update.is(Op::Or) || update.is(Op::Xor);
-  if (!hasMemoryForm || !s.hasOneUse(&update)) return false;
-  const ir::Instr* old = update.args[0];
-  const ir::Instr* change = update.args[1];
-  if (commutes(update) && isSameAccess(s.foldableLoad(change), store)) std::swap(old, change);
-  if (!isSameAccess(s.foldableLoad(old), store)) return false;
-  s.emit(opcodeOf(update.op), {s.memoryOf(store), storedValue(s, change, store.width)}).width =
-      store.width;
-  return true;
-}
-
 }  // namespace
 
 void selectArithmetic(Selection& s, const ir::Instr& instr) {
@@ -134,16 +89,37 @@ void selectArithmetic(Selection& s, const ir::Instr& instr) {
   if (instr.state != nullptr) s.attachState(emitted);
 }
 
-void selectStore(Selection& s, const ir::Instr& store) {
-  if (selectUpdateInPlace(s, store)) return;
-  const ir::Instr* value = store.args[1];
-  const bool converts = value->is(Op::DoubleToBits) || value->is(Op::BitsToDouble);
-  if (converts && store.width == ir::Width::Bits64 &&
-      (value->is(Op::DoubleToBits) || s.hasOneUse(value))) {
-    value = value->args[0];
-  }
-  s.emit(Opcode::Store, {s.memoryOf(store), storedValue(s, value, store.width)}).width =
+bool selectUpdateInPlace(Selection& s, const ir::Instr& store) {
+  const ir::Instr& update = *store.args[1];
+  const bool hasMemoryForm = update.is(Op::Add) || update.is(Op::Sub) || update.is(Op::And) ||
+                             update.is(Op::Or) || update.is(Op::Xor);
+  if (!hasMemoryForm || !s.hasOneUse(&update)) return false;
+  const ir::Instr* old = update.args[0];
+  const ir::Instr* change = update.args[1];
+  if (commutes(update) && isSameAccess(s.foldableLoad(change), store)) std::swap(old, change);
+  if (!isSameAccess(s.foldableLoad(old), store)) return false;
+  s.emit(opcodeOf(update.op), {s.memoryOf(store), s.stored(change, store.width)}).width =
       store.width;
+  return true;
+}
+
+void selectHardwareDivision(Selection& s, const ir::Instr& instr) {
+  const bool isRemainder = instr.is(Op::Mod);
+  Operand result = s.result(&instr);
+  result.fixed = isRemainder ? kRdx : kRax;
+  Operand dividend = s.anywhere(instr.args[0]);
+  dividend.fixed = kRax;
+  const Operand divisor = s.registerOrSlot(instr.args[1]);
+  s.emit(isRemainder ? Opcode::Mod : Opcode::Div, result, {dividend, divisor}).clobbers =
+      kDivisionRegisters;
+}
+
+Operand selectHighProduct(Selection& s, Operand value, int64_t factor) {
+  const Operand product = s.temporary();
+  Operand high = product;
+  high.fixed = kRdx;
+  s.emit(Opcode::MulHigh, high, {value, Operand::constant(factor)}).clobbers = kDivisionRegisters;
+  return product;
 }
 
 }  // namespace tusk::backend

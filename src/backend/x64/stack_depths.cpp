@@ -1,12 +1,14 @@
-#include "backend/stack_depths.h"
-
 #include <Zydis/Zydis.h>
+
+#include "backend/processor.h"
 
 namespace tusk::backend {
 namespace {
 
+constexpr uint32_t kReturnAddressBytes = 8;
+
 uint32_t depthAfter(ZydisMnemonic mnemonic, const ZydisDecodedOperand* operands, uint32_t depth,
-                    uint32_t frameBytes) {
+                    uint32_t plain) {
   const bool onRegister = operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER;
   const bool onStackPointer = onRegister && operands[0].reg.value == ZYDIS_REGISTER_RSP;
   switch (mnemonic) {
@@ -22,7 +24,7 @@ uint32_t depthAfter(ZydisMnemonic mnemonic, const ZydisDecodedOperand* operands,
     case ZYDIS_MNEMONIC_RET:
     case ZYDIS_MNEMONIC_JMP:
       // What follows is reached by a jump, and every jump is made with the plain frame.
-      return frameBytes;
+      return plain;
     default:
       return depth;
   }
@@ -34,15 +36,17 @@ std::vector<StackDepth> findStackDepths(std::span<const uint8_t> code, uint32_t 
                                         bool beginsWithEntry) {
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  std::vector<StackDepth> depths{{0, beginsWithEntry ? 0 : frameBytes}};
+  const uint32_t plain = kReturnAddressBytes + frameBytes;
+  std::vector<StackDepth> depths{
+      {0, beginsWithEntry ? kReturnAddressBytes : plain, kReturnAddressBytes}};
   ZydisDecodedInstruction instruction;
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT] = {};
   for (uint32_t offset = 0; ZYAN_SUCCESS(ZydisDecoderDecodeFull(
            &decoder, code.data() + offset, code.size() - offset, &instruction, operands));) {
     offset += instruction.length;
     const uint32_t bytes =
-        depthAfter(instruction.mnemonic, operands, depths.back().bytes, frameBytes);
-    if (bytes != depths.back().bytes) depths.push_back({offset, bytes});
+        depthAfter(instruction.mnemonic, operands, depths.back().stackPointer, plain);
+    if (bytes != depths.back().stackPointer) depths.push_back({offset, bytes, kReturnAddressBytes});
   }
   return depths;
 }

@@ -1,9 +1,9 @@
 #include <cstddef>
 
 #include "backend/codegen.h"
+#include "backend/emit_rules.h"
 #include "backend/refcount_layout.h"
 #include "backend/sync_record.h"
-#include "backend/x64/emitter.h"
 
 namespace tusk::backend {
 namespace {
@@ -53,7 +53,7 @@ class StubWriter : public Xbyak::CodeGenerator {
   void save(RegisterSet registers) {
     add(rsp, -kRegisterBytes);
     forEachRegister(registers, [&](Reg reg) {
-      isXmm(reg) ? movsd(savedRegister(reg), xmm(reg)) : mov(savedRegister(reg), gpr(reg));
+      holdsDoubles(reg) ? movsd(savedRegister(reg), xmm(reg)) : mov(savedRegister(reg), gpr(reg));
     });
     mov(rbx, rsp);
     and_(rsp, -16);
@@ -62,7 +62,7 @@ class StubWriter : public Xbyak::CodeGenerator {
   void restore(RegisterSet registers) {
     mov(rsp, rbx);
     forEachRegister(registers, [&](Reg reg) {
-      isXmm(reg) ? movsd(xmm(reg), savedRegister(reg)) : mov(gpr(reg), savedRegister(reg));
+      holdsDoubles(reg) ? movsd(xmm(reg), savedRegister(reg)) : mov(gpr(reg), savedRegister(reg));
     });
     add(rsp, kRegisterBytes);
   }
@@ -219,15 +219,6 @@ class StubWriter : public Xbyak::CodeGenerator {
 };
 
 }  // namespace
-
-const int kStubFrameRegister = 3;  // rbx
-
-const void* callerOfStub(const Stubs& stubs, const void* address, uintptr_t frame) {
-  const auto& saved = *reinterpret_cast<const SavedRegisters*>(frame);
-  // An exit is jumped to, so only its record tells.
-  if (address < stubs.release[0]) return static_cast<const uint8_t*>(stubs.exit) + saved.record;
-  return reinterpret_cast<const uint8_t*>(saved.returnAddress) - 1;
-}
 
 StubCode generateStubs(const uint8_t* address, const SyncHandlers& handlers,
                        std::optional<RootBufferPlace> roots) {

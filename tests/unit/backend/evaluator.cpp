@@ -1,7 +1,5 @@
 #include "evaluator.h"
 
-#include <emmintrin.h>
-
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -181,7 +179,7 @@ class Evaluator {
       case Op::FSub: return asBits(x - y);
       case Op::FMul: return commuted(a, b, x * y);
       case Op::FDiv: return asBits(x / y);
-      case Op::FSqrt: return asBits(_mm_cvtsd_f64(_mm_sqrt_pd(_mm_set1_pd(x))));
+      case Op::FSqrt: return asBits(std::sqrt(x));
       case Op::FAbs: return a & INT64_MAX;
       case Op::IntToDouble: return asBits(static_cast<double>(static_cast<int64_t>(a)));
       case Op::DoubleToInt: return std::abs(x) < 0x1p63 ? static_cast<int64_t>(x) : INT64_MIN;

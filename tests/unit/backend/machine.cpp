@@ -7,29 +7,9 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "backend/target.h"
 #include "evaluator.h"
 #include "world.h"
-
-extern "C" tusk::backend::WordPair enterCompiledCode(const void* code, void* frame);
-asm(R"(
-  .pushsection .text
-enterCompiledCode:
-  .irp r, rbx, rbp, r12, r13, r14, r15, rsi
-  push %\r
-  .endr
-  mov %rsi, %r14
-  mov threadRegister(%rip), %r15
-  call *%rdi
-  cmp (%rsp), %r14
-  je 1f
-  ud2
-1:
-  .irp r, rsi, r15, r14, r13, r12, rbp, rbx
-  pop %\r
-  .endr
-  ret
-  .popsection
-)");
 
 namespace tusk::backend::testing {
 namespace {
@@ -68,33 +48,41 @@ constexpr SyncHandlers kHandlers{
     .freeString = freeString,
 };
 
-std::span<uint8_t> quarter(int index) {
-  const size_t size = world().codeSpace.size() / 4;
-  return world().codeSpace.subspan(index * size, size);
+std::span<uint8_t> areaAt(size_t megabytes, int skew) {
+  constexpr size_t kAreaBytes = size_t{12} << 20;
+  return world().codeSpace.subspan((megabytes << 20) + skew, kAreaBytes - skew);
+}
+
+void writeCode(std::span<const uint8_t> code, std::span<uint8_t> area) {
+  std::ranges::copy(code, area.begin());
+  char* start = reinterpret_cast<char*>(area.data());
+  __builtin___clear_cache(start, start + code.size());
 }
 
 }  // namespace
 
-const Placement& placement() {
-  // The odd starts check that nothing counts on alignment.
-  static const Placement areas{quarter(0).subspan(3), quarter(1).subspan(1), quarter(3).subspan(5)};
-  return areas;
+// The odd starts check that nothing counts on more alignment than it must.
+Placement placement() {
+  return {areaAt(world().isSpread ? 200 : 0, 3 * kAlignment),
+          areaAt(world().isSpread ? 500 : 12, kAlignment), areaAt(36, 5)};
 }
 
 const Stubs& stubs() {
   static const Stubs installed = [] {
-    const StubCode code = generateStubs(quarter(2).data(), kHandlers);
-    std::ranges::copy(code.bytes, quarter(2).begin());
+    const std::span area = areaAt(24, 0);
+    const StubCode code = generateStubs(area.data(), kHandlers);
+    writeCode(code.bytes, area);
     return code.stubs;
   }();
   return installed;
 }
 
-MachineCode install(ir::Unit& unit, const CodegenOptions& options) {
+MachineCode install(ir::Unit& unit, CodegenOptions options) {
+  options.anchor = &world().thread();
   MachineCode code = generateCode(unit, placement(), stubs(), options);
   if (!code.fits(placement())) throw std::length_error{"the code does not fit"};
-  std::ranges::copy(code.hot, placement().hot.begin());
-  std::ranges::copy(code.cold, placement().cold.begin());
+  writeCode(code.hot, placement().hot);
+  writeCode(code.cold, placement().cold);
   std::ranges::copy(code.data, placement().data.begin());
   return code;
 }
@@ -102,7 +90,8 @@ MachineCode install(ir::Unit& unit, const CodegenOptions& options) {
 uint64_t threadRegister = 0;
 
 WordPair run(const MachineCode& code) {
-  threadRegister = world().hasThreads ? reinterpret_cast<uint64_t>(&world().thread()) : -77;
+  const bool isKept = world().hasThreads || (kAllocatable & setOf(kThreadPointer)) == 0;
+  threadRegister = isKept ? reinterpret_cast<uint64_t>(&world().thread()) : -77;
   return enterCompiledCode(code.entry, &world().frame());
 }
 
@@ -110,9 +99,7 @@ std::string hotListing(const MachineCode& code) {
   std::istringstream lines{disassemble(code.hot, placement().hot.data())};
   std::string listing;
   for (std::string address, text; std::getline(lines >> address >> std::ws, text);) {
-    const bool transfers = text.starts_with('j') || text.starts_with("call");
-    if (transfers) text = text.substr(0, text.find(" 0x"));
-    if (!text.starts_with("nop")) listing += text + '\n';
+    if (!text.starts_with("nop")) listing += withoutTarget(text) + '\n';
   }
   return listing;
 }

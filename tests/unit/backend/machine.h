@@ -7,12 +7,11 @@
 
 namespace tusk::backend::testing {
 
-const Placement& placement();
+Placement placement();
 const Stubs& stubs();
 
 // Compiles the unit and puts it in place of the one before.
-MachineCode install(ir::Unit& unit,
-                    const CodegenOptions& options = {.verify = true, .afterPhase = {}});
+MachineCode install(ir::Unit& unit, CodegenOptions options = {.verify = true, .afterPhase = {}});
 
 // Runs the code with world()'s frame.
 WordPair run(const MachineCode& code);

@@ -81,9 +81,29 @@ class ProgramGenerator {
     if (chance(60)) return b_.constant(below(12) - 2);
     if (chance(20)) return b_.constant(uint64_t{1} << below(64));
     if (chance(10)) return regionAddress();
-    return b_.constant(pick<int64_t>({127, 128, -128, -129, 255, 256, 0xff00, 65535, 32768,
-                                      INT32_MAX, INT32_MIN, UINT32_MAX, INT64_MAX, INT64_MIN,
-                                      1000003, static_cast<int64_t>(random_())}));
+    return b_.constant(pick<int64_t>({127,
+                                      128,
+                                      -128,
+                                      -129,
+                                      255,
+                                      256,
+                                      0xff00,
+                                      65535,
+                                      32768,
+                                      INT32_MAX,
+                                      INT32_MIN,
+                                      UINT32_MAX,
+                                      INT64_MAX,
+                                      INT64_MIN,
+                                      4095,
+                                      4096,
+                                      -4096,
+                                      0xfff000,
+                                      0x1000001,
+                                      0xffff1234,
+                                      0x00ff00ff00ff00ff,
+                                      1000003,
+                                      static_cast<int64_t>(random_())}));
   }
 
   Value word() {

@@ -14,6 +14,7 @@ void expectAgreement(uint64_t seed, int statements) {
   SCOPED_TRACE("seed " + std::to_string(seed));
   CodegenOptions options{.verify = true, .afterPhase = {}, .baselineProcessor = seed % 3 == 0};
   world().hasThreads = seed % 4 == 1;
+  world().isSpread = seed % 5 < 2;
   if (world().hasThreads) options.threads = kThreadModel;
   Builder b;
   buildRandomProgram(b, seed, statements);
@@ -22,7 +23,7 @@ void expectAgreement(uint64_t seed, int statements) {
   for (uint64_t input : {seed, ~seed}) {
     ASSERT_EQ(findDifference(b.unit, code, [&] { world().reset(input); }), "");
   }
-  world().hasThreads = false;
+  world().hasThreads = world().isSpread = false;
 }
 
 uint64_t fromEnvironment(const char* name, uint64_t otherwise) {

@@ -9,29 +9,15 @@
 
 #include "ir/hash_index.h"
 
-asm(R"(
-  .pushsection .text
-  .globl phpFunction
-phpFunction:
-  push %rax
-  mov %r14, %rdi
-  call runPhpFunction
-  .irp r, rbx, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13
-  mov $-77, %\r
-  .endr
-  mov threadRegister(%rip), %r15
-  pop %rcx
-  ret
-  .popsection
-)");
-
 namespace tusk::backend::testing {
 namespace {
 
-constexpr size_t kCodeBytes = size_t{48} << 20;
+constexpr size_t kCodeBytes = size_t{512} << 20;
+constexpr uintptr_t kLowAddress = 0x30000000;
 
-void* map(size_t size, int protection, int flags) {
-  void* start = mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+void* map(uintptr_t hint, size_t size, int protection, int flags) {
+  void* start = mmap(reinterpret_cast<void*>(hint), size, protection,
+                     MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   if (start == MAP_FAILED) throw std::runtime_error{"mmap failed"};
   return start;
 }
@@ -39,13 +25,7 @@ void* map(size_t size, int protection, int flags) {
 // Also insists on the stack alignment that C requires.
 [[gnu::noinline]] void overwriteRegisters() {
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) % 16 != 0) std::abort();
-  asm volatile(
-      ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n mov $-99, %%\\r\n .endr\n"
-      ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-      "movq %%rax, %%xmm\\n\n .endr" ::
-          : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2",
-            "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
-            "xmm13", "xmm14", "xmm15");
+  overwriteCallerSavedRegisters();
 }
 
 // Logs the words, and returns a value that depends on them.
@@ -71,8 +51,9 @@ World makeWorld() {
   static Region far;
   static Region frame;
   auto* code = static_cast<uint8_t*>(
-      map(kCodeBytes + sizeof(Region), PROT_READ | PROT_WRITE | PROT_EXEC, MAP_NORESERVE));
-  auto* low = static_cast<Region*>(map(sizeof(Region), PROT_READ | PROT_WRITE, MAP_32BIT));
+      map(0, kCodeBytes + sizeof(Region), PROT_READ | PROT_WRITE | PROT_EXEC, MAP_NORESERVE));
+  auto* low = static_cast<Region*>(
+      map(kLowAddress, sizeof(Region), PROT_READ | PROT_WRITE, MAP_FIXED_NOREPLACE));
   return {
       {&frame, reinterpret_cast<Region*>(code + kCodeBytes), low, &far}, {code, kCodeBytes}, {}};
 }

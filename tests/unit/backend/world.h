@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/codegen.h"
+#include "native.h"
 
 // The memory and the runtime that test programs see, whether they are evaluated or compiled.
 namespace tusk::backend::testing {
@@ -43,6 +44,8 @@ struct World {
 
   // Programs are then compiled with kThreadModel, and the Far region is the thread's.
   bool hasThreads = false;
+  // The areas of code are then as far apart as in the largest cache.
+  bool isSpread = false;
 
   Region& thread() const { return *regions[Far]; }
   uint64_t* resolveCell(uint64_t immediate) const {
@@ -88,10 +91,6 @@ WordPair takeSixWords(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t
 uint64_t takeOneWord(uint64_t);
 double takeMixed(double, uint64_t, double, double, double, double, double, double, double);
 
-// Follows compiled code's convention, and does what runPhpFunction() does.
-extern "C" void phpFunction();
-// What compiled code finds in r15, at its entry and after such a call.
-extern "C" uint64_t threadRegister;
 extern "C" WordPair runPhpFunction(void* frame);
 
 }  // namespace tusk::backend::testing

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Program\ProgramBuilder;
+use Tusk\Paths\Builds;
 use Tusk\Process\Process;
 
 /** The interpreter and the subject in one configuration. */
@@ -45,7 +46,8 @@ final class Comparison
     public function train(array $programs): void
     {
         $profile = "$this->directory/profile";
-        file_put_contents($profile, "tusk-profile 1 php {$this->configuration->version}\nend\n");
+        $version = Builds::version($this->configuration->version);
+        file_put_contents($profile, "tusk-profile 1 php $version\nend\n");
         foreach ([...$programs, '<?php Tusk\save_profile(' . var_export($profile, true) . ');'] as $code) {
             $this->subject->run($this->write($code), $this->requestsOf($code), self::TRAINING_SECONDS);
         }

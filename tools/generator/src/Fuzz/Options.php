@@ -6,6 +6,7 @@ namespace Tusk\Generator\Fuzz;
 
 use Tusk\Generator\Grammar\Grammar;
 use Tusk\Generator\Program\Shape;
+use Tusk\Paths\Builds;
 use Tusk\Paths\Paths;
 
 /** The command line of `fuzz`. */
@@ -15,7 +16,7 @@ final class Options
         usage: fuzz [OPTIONS] FIRST[-LAST]     compare the programs of these seeds
                fuzz [OPTIONS] FILE.php         compare one file in each configuration, and reduce it
           --jobs N            processes at a time (2)
-          --php VERSION       only this PHP (every one in the build directory)
+          --php VERSION       only this PHP (every one in the build directory, but for the emulated one)
           --opcache on|off    only with, or only without, opcache
           --mode NAME         only this mode: %s
           --shape NAME        only programs of this shape: routines, top-level, large or site
@@ -80,6 +81,7 @@ final class Options
         $this->build = realpath($build) ?: self::refuse("$build does not exist; run scripts/build");
         $this->output = $this->text('--output') ?? "$this->build/fuzz";
         $built = array_map(static fn (string $php): string => basename(dirname($php)), glob("$this->build/*/php-cgi"));
+        $built = isset($this->given['--php']) ? $built : array_values(array_diff($built, [Builds::EMULATED]));
         $this->versions = $this->narrow('--php', $built ?: self::refuse("no PHP in $build; run scripts/build"));
         $this->subject = Subject::from($this->narrow('--subject', array_column(Subject::cases(), 'value'))[0]);
         $opcache = $this->narrow('--opcache', $this->subject === Subject::TracingJit ? ['on'] : ['on', 'off']);

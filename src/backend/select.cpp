@@ -1,11 +1,11 @@
-#include "backend/x64/select.h"
+#include "backend/select.h"
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "backend/control_flow.h"
 #include "backend/refcount_layout.h"
-#include "backend/x64/selection.h"
+#include "backend/selection.h"
 
 namespace tusk::backend {
 namespace {
@@ -110,7 +110,7 @@ class Selector {
         s_.emit(Opcode::Load, s_.result(&instr), {s_.memoryOf(instr)}).width = instr.width;
         return;
       case Op::Store:
-        return selectStore(s_, instr);
+        return selectStore(instr);
       case Op::Retain:
         return selectRefcount(Opcode::Retain, instr);
       case Op::ReleaseString:
@@ -138,8 +138,8 @@ class Selector {
       case Op::Switch:
         return selectBranch(instr);
       case Op::Return:
-        s_.emit(Opcode::Return,
-                {fixedTo(kRax, bitsOf(instr.args[0])), fixedTo(kRdx, s_.anywhere(instr.args[1]))});
+        s_.emit(Opcode::Return, {fixedTo(kWordResults[0], bitsOf(instr.args[0])),
+                                 fixedTo(kWordResults[1], s_.anywhere(instr.args[1]))});
         return;
       case Op::TailJump:
         s_.emit(Opcode::TailJump, {codeAddress(instr.args[0])});
@@ -158,6 +158,19 @@ class Selector {
   void selectUnary(Opcode op, const ir::Instr& instr) {
     const ir::Instr* value = instr.args[0];
     s_.emit(op, s_.result(&instr), {value->isConst() ? s_.inRegister(value) : s_.source(value)});
+  }
+
+  void selectStore(const ir::Instr& store) {
+    if constexpr (Target::kHasMemoryOperands) {
+      if (selectUpdateInPlace(s_, store)) return;
+    }
+    const ir::Instr* value = store.args[1];
+    const bool converts = value->is(Op::DoubleToBits) || value->is(Op::BitsToDouble);
+    if (converts && store.width == ir::Width::Bits64 &&
+        (value->is(Op::DoubleToBits) || s_.hasOneUse(value))) {
+      value = value->args[0];
+    }
+    s_.emit(Opcode::Store, {s_.memoryOf(store), s_.stored(value, store.width)}).width = store.width;
   }
 
   void selectSelect(const ir::Instr& instr) {
@@ -219,10 +232,11 @@ class Selector {
     Operand results[2];
     size_t count = 0;
     if (s_.isRequested(&call)) {
-      results[count++] = fixedTo(call.rep == ir::Rep::Double ? kXmm0 : kRax, s_.result(&call));
+      results[count++] =
+          fixedTo(call.rep == ir::Rep::Double ? kFirstDouble : kWordResults[0], s_.result(&call));
     }
     if (following_->is(Op::Second) && s_.isRequested(following_)) {
-      results[count++] = fixedTo(kRdx, s_.result(following_));
+      results[count++] = fixedTo(kWordResults[1], s_.result(following_));
     }
     return s_.emit(op, std::span{results, count}, inputs_);
   }
@@ -237,7 +251,7 @@ class Selector {
         throw std::runtime_error{"a call has more arguments than fit in registers"};
       }
       inputs_.push_back(
-          fixedTo(isDouble ? kXmm0 + doubles++ : kWordArguments[words++], bitsOf(argument)));
+          fixedTo(isDouble ? kFirstDouble + doubles++ : kWordArguments[words++], bitsOf(argument)));
     }
     Instruction& emitted = emitCall(source_->cold ? Opcode::PreservingCall : Opcode::Call, call);
     emitted.imm = call.imm;
@@ -272,7 +286,7 @@ class Selector {
 
 Function selectInstructions(const ir::Unit& unit, const Target& target) {
   Function f;
-  if (target.threads) f.wordRegisters &= ~setOf(kThreadPointer);
+  if (target.options.threads) f.wordRegisters &= ~setOf(kThreadPointer);
   const std::vector<const ir::Block*> sources = buildControlFlow(unit, f);
   size_t size = 0;
   for (const ir::Block* source : sources) size += source->instrs.size();

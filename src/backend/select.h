@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/machine_ir.h"
-#include "backend/x64/target.h"
+#include "backend/target.h"
 #include "ir/unit.h"
 
 namespace tusk::backend {

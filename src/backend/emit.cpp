@@ -1,33 +1,13 @@
-#include "backend/x64/emit.h"
+#include "backend/emit.h"
 
 #include <algorithm>
 #include <numeric>
 #include <optional>
 
-#include "backend/x64/emitter.h"
+#include "backend/emit_rules.h"
 
 namespace tusk::backend {
 namespace {
-
-void emitLoad(Emitter& e, Reg to, const Operand& from, ir::Width width) {
-  switch (width) {
-    case ir::Width::Bits64:
-      return e.load(to, from);
-    case ir::Width::Bits32:
-      return e.as.mov(gpr(to, 32), *e.place(from, 32));
-    case ir::Width::Signed32:
-      return e.as.movsxd(gpr64(to), *e.place(from, 32));
-    case ir::Width::Bits16:
-    case ir::Width::Bits8:
-      return e.as.movzx(gpr(to, 32), *e.place(from, bitsOf(width)));
-  }
-}
-
-void emitStore(Emitter& e, const Operand& to, const Operand& value, int bits) {
-  if (value.isConstant()) return e.as.mov(*e.place(to, bits), value.number);
-  if (isXmm(value.reg)) return e.as.movsd(e.place(to).address(), xmm(value.reg));
-  e.as.mov(*e.place(to, bits), gpr(value.reg, bits));
-}
 
 class FunctionEmitter {
  public:
@@ -125,7 +105,7 @@ class FunctionEmitter {
   void markOrigin(uint32_t origin) {
     if (origin == lastOrigin_) return;
     lastOrigin_ = origin;
-    marks_.push_back({e_.as.labelHere(), origin});
+    marks_.push_back({e_.as.markHere(), origin});
   }
 
   void storeIfAtDefinition(std::span<const Operand> results) {
@@ -143,7 +123,7 @@ class FunctionEmitter {
     }
     e_.as.bind(labels_[index]);
     markOrigin(f_.body(block)[0].origin);
-    if (index == 0 && e_.frameBytes() != 0) e_.as.sub(e_.as.rsp, e_.frameBytes());
+    if (index == 0) e_.enterFrame();
     storeIfAtDefinition(f_.params(block));
     for (const Instruction& instruction : f_.body(block)) {
       markOrigin(instruction.origin);
@@ -162,16 +142,13 @@ class FunctionEmitter {
   }
 
   void emitInstruction(const Block& block, const Instruction& instruction) {
-    const std::span results = f_.results(instruction);
-    const std::span inputs = f_.inputs(instruction);
     switch (instruction.op) {
       case Opcode::Move:
       case Opcode::Load:
-        return emitLoad(e_, results[0].reg, inputs[0], instruction.width);
+        return emitLoad(e_, instruction);
       case Opcode::Store:
-        return emitStore(e_, inputs[0], inputs[1], bitsOf(instruction.width));
+        return emitStore(e_, instruction);
       case Opcode::Lea:
-        return e_.as.lea(gpr(results[0].reg), e_.place(inputs[0]).address());
       case Opcode::Add:
       case Opcode::Sub:
       case Opcode::And:
@@ -181,8 +158,7 @@ class FunctionEmitter {
       case Opcode::AddChecked:
       case Opcode::SubChecked:
       case Opcode::MulChecked:
-        return results.empty() ? emitMemoryUpdate(e_, instruction)
-                               : emitArithmetic(e_, instruction);
+        return emitArithmetic(e_, instruction);
       case Opcode::MulHigh:
       case Opcode::Div:
       case Opcode::Mod:
@@ -231,7 +207,7 @@ class FunctionEmitter {
       case Opcode::Branch:
         return emitBranch(block, instruction);
       case Opcode::Switch:
-        return emitSwitch(block, inputs[0].reg);
+        return emitSwitch(block, f_.inputs(instruction)[0].reg);
       case Opcode::Return:
         return emitReturn(e_, instruction);
       case Opcode::TailJump:
@@ -259,12 +235,11 @@ class FunctionEmitter {
   void emitSwitch(const Block& block, Reg index) {
     const uint8_t* table = e_.data.reserveWords(block.successors.count);
     tables_.push_back({table, &block});
-    e_.loadConstant(kScratch, reinterpret_cast<int64_t>(table));
-    e_.as.jmp(e_.as.qword[gpr64(kScratch) + gpr64(index) * sizeof(void*)]);
+    emitTableJump(e_, table, index);
   }
 
   MachineCode link() {
-    Assembler::Areas areas = e_.as.link(placement_.hot.data(), placement_.cold.data());
+    CodeAreas areas = e_.as.link(placement_.hot.data(), placement_.cold.data());
     for (auto [address, block] : tables_) {
       for (BlockIndex successor : f_.successors(*block)) {
         const uint8_t* target = e_.as.addressOf(labels_[finalTarget(successor)]);

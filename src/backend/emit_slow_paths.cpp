@@ -1,12 +1,11 @@
 // The instructions that reach the runtime through the stubs: exits, slow calls and reference
 // counts.
-#include "backend/refcount_layout.h"
-#include "backend/x64/emitter.h"
+#include <algorithm>
+
+#include "backend/emit_rules.h"
 
 namespace tusk::backend {
 namespace {
-
-using namespace Xbyak::util;
 
 constexpr CodeLabel kNoStub{kNone};
 
@@ -14,8 +13,12 @@ const void* stubFor(const void* const (&forms)[2], const Instruction& instructio
   return forms[(instruction.live & kDoubleRegisters) != 0];
 }
 
+void passRecord(Emitter& e, DataArea::Record record) {
+  e.passRecord(static_cast<int32_t>(record.address - static_cast<const uint8_t*>(e.stubs.exit)));
+}
+
 void callWithRecord(Emitter& e, const void* const (&forms)[2], const Instruction& instruction) {
-  e.pushRecord(e.recordOf(instruction).address);
+  passRecord(e, e.recordOf(instruction));
   e.as.callTo(stubFor(forms, instruction));
   for (const Operand& result : e.function.results(instruction)) e.move(result.reg, kResultWord);
 }
@@ -29,8 +32,15 @@ void emitExitStub(Emitter& e, DataArea::Record record) {
   CodeLabel& stub = exitStubOf(e, record);
   if (stub != kNoStub) return e.as.jump(stub);
   stub = e.as.labelHere();
-  e.pushRecord(record.address);
+  passRecord(e, record);
   e.as.jumpTo(e.stubs.exit);
+}
+
+bool needsUndo(Function& f, const Instruction& instruction) {
+  if (instruction.op != Opcode::AddChecked && instruction.op != Opcode::SubChecked) return false;
+  const Reg overwritten = f.results(instruction)[0].reg;
+  return std::ranges::any_of(f.observed(instruction),
+                             [&](const Operand& value) { return value.reg == overwritten; });
 }
 
 void emitExitPath(Emitter& e, const SlowPath& path) {
@@ -54,8 +64,7 @@ void emitReleasePath(Emitter& e, const SlowPath& path) {
   const Reg payload = e.function.inputs(instruction)[0].reg;
   if (rootCheckOf(instruction) == ir::RootCheck::ThroughReference) {
     e.as.bind(path.referenceEntry);
-    e.as.test(byte[gpr64(payload) + refcount::kContentFlagsOffset], refcount::kCollectableFlag);
-    e.as.jumpIf(Flags::E, path.resume);
+    jumpIfContentIsUncollectable(e, payload, path.resume);
   }
   e.as.bind(path.entry);
   e.move(kScratch, payload);
@@ -68,21 +77,12 @@ void emitReleasePath(Emitter& e, const SlowPath& path) {
 }
 
 void emitRelease(Emitter& e, const Instruction& instruction, CodeLabel done) {
-  const Xbyak::Reg64 payload = gpr64(e.function.inputs(instruction)[0].reg);
+  const Reg payload = e.function.inputs(instruction)[0].reg;
   SlowPath& path = e.slowPaths.emplace_back(&instruction, e.as.newLabel(), done);
-  if (instruction.op != Opcode::CheckRoot) {
-    e.as.dec(dword[payload + refcount::kCountOffset]);
-    e.as.jumpIf(Flags::E, path.entry);
-  }
+  if (instruction.op != Opcode::CheckRoot) emitDecrement(e, payload, path.entry);
   const ir::RootCheck check = rootCheckOf(instruction);
-  if (check == ir::RootCheck::None) return;
-  const Xbyak::Address typeInfo = dword[payload + refcount::kTypeInfoOffset];
-  e.as.test(typeInfo, refcount::kNeedsNoRootMask);
-  e.as.jumpIf(Flags::E, path.entry);
-  if (check == ir::RootCheck::Direct) return;
-  path.referenceEntry = e.as.newLabel();
-  e.as.cmp(typeInfo, refcount::kReferenceTypeInfo);
-  e.as.jumpIf(Flags::E, path.referenceEntry);
+  if (check == ir::RootCheck::ThroughReference) path.referenceEntry = e.as.newLabel();
+  if (check != ir::RootCheck::None) emitRootCheck(e, payload, check, path);
 }
 
 }  // namespace
@@ -90,21 +90,14 @@ void emitRelease(Emitter& e, const Instruction& instruction, CodeLabel done) {
 void emitRefcount(Emitter& e, const Instruction& instruction) {
   const std::span inputs = e.function.inputs(instruction);
   const CodeLabel done = e.as.newLabel();
-  if (inputs.size() == 2) {
-    if (isRegister(inputs[1].reg)) {
-      e.as.test(gpr(inputs[1].reg, 32), ir::kCountedTagBit);
-    } else {
-      e.as.test(*e.place(inputs[1], 8, 1), ir::kCountedTagBit >> 8);
-    }
-    e.as.jumpIf(Flags::E, done);
-  }
+  if (inputs.size() == 2) jumpIfUncounted(e, inputs[1], done);
   if (instruction.op == Opcode::Retain) {
-    e.as.inc(dword[gpr64(inputs[0].reg) + refcount::kCountOffset]);
+    emitIncrement(e, inputs[0].reg);
   } else {
     emitRelease(e, instruction, done);
   }
-  if (e.target.stressesReleases && instruction.state != kNone) {
-    e.loadConstant(kScratch, 0);
+  if (e.target.options.stressesReleases && instruction.state != kNone) {
+    e.storeConstant(kScratch, Operand::constant(0));
     callWithRecord(e, e.stubs.release, instruction);
   }
   e.as.bind(done);
@@ -123,19 +116,8 @@ void emitSlowCall(Emitter& e, const Instruction& instruction) {
 }
 
 void emitResolve(Emitter& e, const Instruction& instruction) {
-  const Reg to = e.function.results(instruction)[0].reg;
-  if (e.target.threads) {
-    e.as.mov(gpr(to), qword[gpr64(kThreadPointer) + e.target.threads->resolveTable]);
-    e.as.mov(gpr(to), qword[gpr64(to) + instruction.imm]);
-  } else if (e.target.canAddress(instruction.imm)) {
-    e.as.mov(gpr(to), *e.absolute(instruction.imm));
-  } else {
-    e.loadConstant(to, instruction.imm);
-    e.as.mov(gpr(to), qword[gpr64(to)]);
-  }
-  e.as.test(gpr(to), gpr(to));
   const CodeLabel unresolved = e.as.newLabel();
-  e.as.jumpIf(Flags::E, unresolved);
+  emitResolvedWord(e, instruction, unresolved);
   e.slowPaths.push_back({&instruction, unresolved, e.as.labelHere()});
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "backend/machine_ir.h"
+#include "backend/target.h"
 #include "backend/usage.h"
-#include "backend/x64/target.h"
 #include "ir/unit.h"
 
 namespace tusk::backend {
@@ -43,7 +43,7 @@ class Selection {
   // The Load that yields `value`, if the current instruction can do that load in its place.
   const ir::Instr* foldableLoad(const ir::Instr* value) const;
   const ir::Instr* foldableWordLoad(const ir::Instr* value) const;
-  // Whether a Load of a word goes straight to an XMM register, as only BitsToDouble uses it.
+  // Whether a Load of a word goes straight to a register for doubles, as only BitsToDouble uses it.
   bool loadsAsDouble(const ir::Instr* value) const;
 
   Operand result(const ir::Instr* value) { return Operand::variable(valueOf(value)); }
@@ -52,19 +52,17 @@ class Selection {
   Operand anywhere(const ir::Instr* value);
   Operand inRegister(const ir::Instr* value);
   Operand inRegister(Operand operand, bool isDouble = false);
+  // A slot only if an operation can read it there.
   Operand registerOrSlot(const ir::Instr* value);
-  // The constant itself if it fits 32 bits, and else a register that holds it.
+  // The constant itself if an instruction can take it, and else a register that holds it.
   Operand immediate(int64_t constant);
   // The best second operand of a 64-bit operation: an immediate, memory, a slot or a register.
   Operand source(const ir::Instr* value, bool mayFoldLoad = true);
+  Operand stored(const ir::Instr* value, ir::Width width);
 
-  AddressPattern matchAddress(const ir::Instr* base, int64_t offset) const;
-  AddressPattern matchSum(const ir::Instr& add, int64_t offset) const;
   // At most one of these may be made for each instruction.
   Operand memory(AddressPattern address);
-  Operand memoryOf(const ir::Instr& access) {
-    return memory(matchAddress(access.args[0], access.imm));
-  }
+  Operand memoryOf(const ir::Instr& access) { return memory(matchAddress(access)); }
 
   Instruction& emit(Opcode op, std::span<const Operand> results, std::span<const Operand> inputs);
   Instruction& emit(Opcode op, Operand result, std::initializer_list<Operand> inputs) {
@@ -79,6 +77,7 @@ class Selection {
   void attachState(Instruction& instruction);
 
  private:
+  AddressPattern matchAddress(const ir::Instr& access) const;
   Value valueOf(const ir::Instr* value);
   const ir::Instr* skipFreeConversion(const ir::Instr* value) const;
   Term termOf(const ir::Instr* value, int64_t addend);
@@ -99,6 +98,14 @@ class Selection {
 inline bool isConstant(const ir::Instr* value) {
   return value->isConst() || value->is(ir::Op::ConstDouble);
 }
+// Of arithmetic on two operands, other than a division of words.
+Opcode opcodeOf(ir::Op op);
+bool commutes(const ir::Instr& instr);
+bool addsConstant(const ir::Instr* value);
+// What a value for which isOffsetOfOperand() holds adds to its operand.
+int64_t addendOf(const ir::Instr& instr);
+// Leaves room to address a part of the word.
+bool fitsDisplacement(int64_t value);
 // If the value is the frame pointer plus a 32-bit constant, that constant.
 std::optional<int64_t> frameOffsetOf(const ir::Instr* value);
 int64_t signExtend(int64_t value, ir::Width width);
@@ -114,9 +121,18 @@ struct Test {
 Test selectTest(Selection& s, const ir::Instr* value);
 void selectComparison(Selection& s, const ir::Instr& instr);
 Instruction& applyTest(Instruction& instruction, const Test& test);
+void selectDivision(Selection& s, const ir::Instr& instr);
+
+// The target's rules.
 
 void selectArithmetic(Selection& s, const ir::Instr& instr);
-void selectDivision(Selection& s, const ir::Instr& instr);
-void selectStore(Selection& s, const ir::Instr& store);
+void selectHardwareDivision(Selection& s, const ir::Instr& instr);
+// The upper word of a signed product.
+Operand selectHighProduct(Selection& s, Operand value, int64_t factor);
+// The address `add` + `offset` with an index, if an access of that width gains by it.
+std::optional<AddressPattern> matchSum(const Selection& s, const ir::Instr& add, int64_t offset,
+                                       ir::Width width);
+// Load, operate and store as one instruction. Only with Target::kHasMemoryOperands.
+bool selectUpdateInPlace(Selection& s, const ir::Instr& store);
 
 }  // namespace tusk::backend

@@ -2,7 +2,7 @@
 
 #include "backend/codegen.h"
 #include "backend/machine_ir.h"
-#include "backend/x64/target.h"
+#include "backend/target.h"
 
 namespace tusk::backend {
 

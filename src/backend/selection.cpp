@@ -1,4 +1,4 @@
-#include "backend/x64/selection.h"
+#include "backend/selection.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,7 +10,35 @@ using ir::Op;
 
 int64_t wrappingAdd(int64_t a, int64_t b) { return static_cast<uint64_t>(a) + b; }
 
-// What a value for which isOffsetOfOperand() holds adds to its operand.
+}  // namespace
+
+Opcode opcodeOf(Op op) {
+  // clang-format off
+  switch (op) {
+    case Op::Add: return Opcode::Add;
+    case Op::Sub: return Opcode::Sub;
+    case Op::Mul: return Opcode::Mul;
+    case Op::And: return Opcode::And;
+    case Op::Or: return Opcode::Or;
+    case Op::Xor: return Opcode::Xor;
+    case Op::Shl: return Opcode::Shl;
+    case Op::Shr: return Opcode::Shr;
+    case Op::Sar: return Opcode::Sar;
+    case Op::AddChecked: return Opcode::AddChecked;
+    case Op::SubChecked: return Opcode::SubChecked;
+    case Op::MulChecked: return Opcode::MulChecked;
+    case Op::FAdd: return Opcode::FAdd;
+    case Op::FSub: return Opcode::FSub;
+    case Op::FMul: return Opcode::FMul;
+    default: return Opcode::FDiv;
+  }
+  // clang-format on
+}
+
+bool commutes(const ir::Instr& instr) {
+  return instr.has(ir::Commutes) || instr.is(Op::FAdd) || instr.is(Op::FMul);
+}
+
 int64_t addendOf(const ir::Instr& instr) {
   if (instr.is(Op::Add)) return instr.args[1]->imm;
   return instr.is(Op::Sub) ? -static_cast<uint64_t>(instr.args[1]->imm) : 0;
@@ -20,15 +48,7 @@ bool addsConstant(const ir::Instr* value) {
   return (value->is(Op::Add) || value->is(Op::Sub)) && value->args[1]->isConst();
 }
 
-// Leaves room to address a part of the word.
 bool fitsDisplacement(int64_t value) { return value >= INT32_MIN && value <= INT32_MAX - 8; }
-
-bool isScaling(const ir::Instr* value) {
-  return value->is(Op::Shl) && value->args[1]->isConst() && value->args[1]->imm >= 1 &&
-         value->args[1]->imm <= 3;
-}
-
-}  // namespace
 
 std::optional<int64_t> frameOffsetOf(const ir::Instr* value) {
   constexpr int kDeepestChain = 4;  // Keeps selection linear on long chains of additions.
@@ -82,8 +102,10 @@ const ir::Instr* Selection::foldableWordLoad(const ir::Instr* value) const {
 Value Selection::valueOf(const ir::Instr* value) {
   value = skipFreeConversion(value);
   Value& known = valueOf_[value->id];
-  if (known == kNone)
-    known = temporary(value->rep == ir::Rep::Double || loadsAsDouble(value)).value();
+  if (known != kNone) return known;
+  known = temporary(value->rep == ir::Rep::Double || loadsAsDouble(value)).value();
+  if (value->is(Op::Load) && value->width != ir::Width::Signed32)
+    function.values[known].significantBytes = ir::bytesOf(value->width);
   return known;
 }
 
@@ -116,43 +138,30 @@ Operand Selection::inRegister(const ir::Instr* value) {
 
 Operand Selection::registerOrSlot(const ir::Instr* value) {
   const Operand operand = anywhere(value);
-  return operand.isVariable() ? operand : inRegister(operand, value->rep == ir::Rep::Double);
+  if (Target::kHasMemoryOperands && operand.isVariable()) return operand;
+  return inRegister(operand, value->rep == ir::Rep::Double);
 }
 
 Operand Selection::immediate(int64_t constant) {
   const Operand operand = Operand::constant(constant);
-  return fitsInt32(constant) ? operand : inRegister(operand);
+  return Target::takesImmediate(constant) ? operand : inRegister(operand);
 }
 
 Operand Selection::source(const ir::Instr* value, bool mayFoldLoad) {
   if (value->isConst()) return immediate(value->imm);
   if (value->is(Op::ConstDouble)) return Operand::constant(value->imm);  // Read from the data area.
-  const ir::Instr* load = mayFoldLoad ? foldableWordLoad(value) : nullptr;
+  const ir::Instr* load =
+      Target::kHasMemoryOperands && mayFoldLoad ? foldableWordLoad(value) : nullptr;
   return load != nullptr ? memoryOf(*load) : registerOrSlot(value);
 }
 
-AddressPattern Selection::matchSum(const ir::Instr& add, int64_t offset) const {
-  AddressPattern address{add.args[0], add.args[1], 1, offset};
-  if (isScaling(address.base) || frameOffsetOf(address.index)) {
-    std::swap(address.base, address.index);
-  }
-  if (isScaling(address.index) && isCheapToSink(address.index)) {
-    address.scale = 1 << address.index->args[1]->imm;
-    address.index = address.index->args[0];
-  }
-  const auto absorbConstant = [&](const ir::Instr*& part, int scale) {
-    if (!addsConstant(part) || !fitsInt32(addendOf(*part))) return;
-    const int64_t sum = address.displacement + addendOf(*part) * scale;
-    if (!fitsDisplacement(sum) || !(hasOneUse(part) || frameOffsetOf(part))) return;
-    address.displacement = sum;
-    part = part->args[0];
-  };
-  absorbConstant(address.base, 1);
-  absorbConstant(address.index, address.scale);
-  return address;
+Operand Selection::stored(const ir::Instr* value, ir::Width width) {
+  return isConstant(value) ? immediate(signExtend(value->imm, width)) : inRegister(value);
 }
 
-AddressPattern Selection::matchAddress(const ir::Instr* base, int64_t offset) const {
+AddressPattern Selection::matchAddress(const ir::Instr& access) const {
+  const ir::Instr* base = access.args[0];
+  int64_t offset = access.imm;
   const auto onlyAddresses = [&](const ir::Instr* value) {
     return usage(value).asAddress == usage(value).count;
   };
@@ -167,8 +176,9 @@ AddressPattern Selection::matchAddress(const ir::Instr* base, int64_t offset) co
     base = base->args[0];
     if (!hasOneUse(base)) return {.base = base, .displacement = offset};
   }
-  if (base->is(Op::Add) && isCheapToSink(base)) return matchSum(*base, offset);
-  return {.base = base, .displacement = offset};
+  const AddressPattern plain{.base = base, .displacement = offset};
+  if (!base->is(Op::Add) || !isCheapToSink(base)) return plain;
+  return matchSum(*this, *base, offset, access.width).value_or(plain);
 }
 
 Operand Selection::memory(AddressPattern address) {
@@ -177,7 +187,7 @@ Operand Selection::memory(AddressPattern address) {
   if (address.index != nullptr) index = inRegister(address.index);
   if (address.base->isConst()) {
     const int64_t absolute = wrappingAdd(address.base->imm, address.displacement);
-    const bool direct = fitsDisplacement(absolute) || (index.isAbsent() && target.isNear(absolute));
+    const bool direct = target.canAddress(absolute, !index.isAbsent());
     address.displacement = direct ? absolute : 0;
     if (!direct) base = inRegister(Operand::constant(absolute));
   } else if (fitsDisplacement(address.displacement)) {

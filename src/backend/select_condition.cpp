@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "backend/x64/selection.h"
+#include "backend/selection.h"
 
 namespace tusk::backend {
 namespace {
@@ -152,7 +152,7 @@ class TestMatcher {
                     width == Width::Bits64 ? s_.immediate(mask) : Operand::constant(mask));
   }
 
-  // An unordered comparison sets the flags as "below" does, so Lt and Le are turned around.
+  // Every target can ask for Gt and Ge in a way that fails for NaN, so Lt and Le are turned around.
   Test doubles(Cond cond, const ir::Instr* left, const ir::Instr* right) {
     if (cond == Cond::Ne) return negate(doubles(Cond::Eq, left, right));
     if (cond == Cond::Lt || cond == Cond::Le || (cond == Cond::Eq && isConstant(left))) {

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "backend/x64/selection.h"
+#include "backend/selection.h"
 
 namespace tusk::backend {
 namespace {
@@ -25,10 +25,7 @@ Reciprocal reciprocalOf(uint64_t divisor) {
 
 Operand divideByReciprocal(Selection& s, Operand dividend, uint64_t divisor) {
   const auto [multiplier, shift] = reciprocalOf(divisor);
-  Operand product = s.temporary();
-  Operand high = product;
-  high.fixed = kRdx;
-  s.emit(Opcode::MulHigh, high, {dividend, constant(multiplier)}).clobbers = kDivisionRegisters;
+  Operand product = selectHighProduct(s, dividend, multiplier);
   // The signed multiplication took such a multiplier to be 2^64 less.
   if (multiplier > INT64_MAX) product = s.compute(Opcode::Add, {product, dividend});
   if (shift != 0) product = s.compute(Opcode::Sar, {product, constant(shift)});
@@ -72,13 +69,7 @@ void selectDivision(Selection& s, const ir::Instr& instr) {
   if (divisor->isConst() && (divisor->imm > 1 || divisor->imm < -1)) {
     return selectByConstant(s, instr, divisor->imm);
   }
-  const bool isRemainder = instr.is(ir::Op::Mod);
-  Operand result = s.result(&instr);
-  result.fixed = isRemainder ? kRdx : kRax;
-  Operand dividend = s.anywhere(instr.args[0]);
-  dividend.fixed = kRax;
-  s.emit(isRemainder ? Opcode::Mod : Opcode::Div, result, {dividend, s.registerOrSlot(divisor)})
-      .clobbers = kDivisionRegisters;
+  selectHardwareDivision(s, instr);
 }
 
 }  // namespace tusk::backend
