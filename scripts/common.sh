@@ -59,7 +59,7 @@ install_packages() {
 
 # configure DIRECTORY OPTION... runs CMake only when its options change: Ninja notices everything else.
 configure() {
-  local directory=$1 options=("${@:2}") stamp=$1/cmake-options
+  local directory=$1 options=("${@:2}") stamp=$1/cmake-options IFS=$'\n'
   [[ -f $directory/build.ninja && -f $stamp && $(<"$stamp") == "${options[*]}" ]] && return 0
   cmake -S "$root" -B "$directory" -G Ninja --log-level=WARNING "${options[@]}"
   echo "${options[*]}" >"$stamp"

@@ -17,7 +17,9 @@ final class BehaviourTests
         'enable', 'mode', 'threshold', 'optimize_threshold', 'cache_size', 'profile', 'verify', 'stress_exits',
         'stress_slow_paths', 'stress_profile', 'dump', 'stats', 'exclude', 'disable_passes', 'max_function_size', 'log',
     ];
-    private const DUMP_PATTERNS = ['ir' => '/\bv\d+\S* = [A-Z]\w+/', 'asm' => '/\b(mov|lea|cmp)\b.*\br1[45]\b/'];
+    private const DUMP_PATTERNS = [
+        'ir' => '/\bv\d+\S* = [A-Z]\w+/', 'asm' => '/\b(mov|lea|cmp|ldr|str)\b.*\b(r14|r15|x27)\b/',
+    ];
 
     public function __construct(private readonly Php $php)
     {

@@ -20,8 +20,15 @@ struct Rig {
 
   // A function that returns the value, after `padding` bytes that do nothing.
   Function add(uint8_t value, size_t padding = 0) {
-    std::vector<uint8_t> code(padding, 0x90);
-    code.insert(code.end(), {0xb8, value, 0, 0, 0, 0xc3});
+#if defined(__aarch64__)
+    std::vector<uint32_t> instructions(padding / 4, 0xd503201f);
+    instructions.insert(instructions.end(), {0x52800000U | value << 5, 0xd65f03c0});
+#else
+    std::vector<uint8_t> instructions(padding, 0x90);
+    instructions.insert(instructions.end(), {0xb8, value, 0, 0, 0, 0xc3});
+#endif
+    const std::span code{reinterpret_cast<const uint8_t*>(instructions.data()),
+                         std::span{instructions}.size_bytes()};
     uint8_t* address = cache.hot.take(code.size());
     cache.room.writeCode(address, code);
     return reinterpret_cast<Function>(address);
