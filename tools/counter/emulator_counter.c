@@ -1,4 +1,5 @@
 // What counter.c is to valgrind, as a plug-in of QEMU 7 for an AArch64 program with one thread.
+// The count is its CPU time too, so Tusk paces itself as on a real processor.
 
 #include <stddef.h>
 #include <stdint.h>
@@ -39,7 +40,8 @@ static void instrument(PluginId id, Block* block) {
 static void beforeSystemCall(PluginId id, unsigned core, int64_t number, uint64_t clock,
                              uint64_t time, uint64_t third, uint64_t fourth, uint64_t fifth,
                              uint64_t sixth, uint64_t seventh, uint64_t eighth) {
-  const int asks = number == kClockGettime && clock == CLOCK_MONOTONIC;
+  const int asks =
+      number == kClockGettime && (clock == CLOCK_MONOTONIC || clock == CLOCK_THREAD_CPUTIME_ID);
   askedTime = asks ? (struct timespec*)(guestMemory + time) : NULL;
 }
 

@@ -97,7 +97,8 @@ Instr* appendElement(Env& env, Instr* array) {
            slow);
   b.orJump(b.compare(Cond::Eq, used, env.b.load(array, field::kArrayNextIndex)), slow);
   Instr* element = b.indexed(env.b.load(array, field::kArrayData), used, 4);
-  setCounts(env, array, b.add(used, 1), b.add(env.b.load(array, field::kArrayCount), 1));
+  Instr* count = b.add(env.b.load(array, field::kArrayCount), 1);
+  setCounts(env, array, b.add(used, 1), count);
   b.jump(done, {element});
   b.bind(slow);
   Instr* added = env.call(helper::appendElement, {array});

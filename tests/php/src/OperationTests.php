@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Tusk\Tests;
 
+use Tusk\Paths\Builds;
 use Tusk\Process\Process;
 
 /** What an operator relies on: settings read as PHP reads them, limits that are told, and metrics. */
@@ -73,9 +74,12 @@ final class OperationTests
 
     private function fitsLimits(): void
     {
+        // QEMU keeps the addresses of opcache's first attempt, with huge pages. Those must fit Tusk's margin.
+        $opcacheMegabytes = $this->php->version === Builds::EMULATED ? 32 : 128;
         $wasOn = [];
         for ($megabytes = 300; $megabytes <= 1200; $megabytes += 30) {
-            $php = $this->php->withOpcache()->with('memory_limit=128M')->withAddressSpace($megabytes << 20);
+            $php = $this->php->withOpcache()->with('memory_limit=128M', "opcache.memory_consumption=$opcacheMegabytes")
+                ->withAddressSpace($megabytes << 20);
             // Loading the extension and its libraries takes a few megabytes, whatever it then does.
             $alone = $php->withAddressSpace(($megabytes - 8) << 20)->run(self::FIXTURES . '/large_string.php');
             if ($alone->stdout === "100\n") {
