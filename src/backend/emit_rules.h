@@ -1,7 +1,7 @@
 #pragma once
 
-// Each target's Emitter is an Emission with an Assembler named `as`. That is a CodeLayout which can
-// also link(), and callTo() or jumpTo() a stub.
+// Each target's Emitter is an Emission with load(), call() and an Assembler named `as`. That is a
+// CodeLayout which can also link(), and callTo() or jumpTo() a stub.
 #if defined(__aarch64__)
 #include "backend/arm64/emitter.h"
 #else
@@ -28,11 +28,10 @@ void emitSetIf(Emitter& e, const Instruction& instruction);
 void emitSelect(Emitter& e, const Instruction& instruction);
 void emitTableJump(Emitter& e, const uint8_t* table, Reg index);
 
-void emitCall(Emitter& e, const Instruction& instruction);
 void emitPreservingCall(Emitter& e, const Instruction& instruction);
-void emitCallPhp(Emitter& e, const Instruction& instruction);
-void emitReturn(Emitter& e, const Instruction& instruction);
-void emitTailJump(Emitter& e, const Instruction& instruction);
+void emitCallTo(Emitter& e, const Operand& target);
+void emitJumpTo(Emitter& e, const Operand& target);
+void emitNativeReturn(Emitter& e);
 
 void jumpIfUncounted(Emitter& e, const Operand& tag, CodeLabel target);
 void emitIncrement(Emitter& e, Reg counted);
@@ -43,6 +42,11 @@ void jumpIfContentIsUncollectable(Emitter& e, Reg reference, CodeLabel target);
 void emitResolvedWord(Emitter& e, const Instruction& instruction, CodeLabel ifZero);
 
 // The rules that all targets share.
+
+void emitCall(Emitter& e, const Instruction& instruction);
+void emitCallPhp(Emitter& e, const Instruction& instruction);
+void emitReturn(Emitter& e, const Instruction& instruction);
+void emitTailJump(Emitter& e, const Instruction& instruction);
 
 // The label of the current instruction's exit stub.
 CodeLabel deferExit(Emitter& e);

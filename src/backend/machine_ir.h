@@ -130,6 +130,10 @@ struct Condition {
   bool negated = false;
 };
 
+inline bool testsBits(ir::Cond cond) {
+  return cond == ir::Cond::NoBits || cond == ir::Cond::AnyBits;
+}
+
 // A run of one of a Function's vectors.
 struct Range {
   uint32_t first = 0;

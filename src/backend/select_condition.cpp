@@ -14,8 +14,6 @@ bool isComparison(const ir::Instr* value) {
          value->is(Op::SubOverflows) || value->is(Op::MulOverflows) || value->is(Op::StackBelow);
 }
 
-bool testsBits(Cond cond) { return cond == Cond::NoBits || cond == Cond::AnyBits; }
-
 // The condition that holds for the operands in the other order.
 Cond mirrored(Cond cond) {
   using enum Cond;

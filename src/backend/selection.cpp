@@ -35,10 +35,6 @@ Opcode opcodeOf(Op op) {
   // clang-format on
 }
 
-bool commutes(const ir::Instr& instr) {
-  return instr.has(ir::Commutes) || instr.is(Op::FAdd) || instr.is(Op::FMul);
-}
-
 int64_t addendOf(const ir::Instr& instr) {
   if (instr.is(Op::Add)) return instr.args[1]->imm;
   return instr.is(Op::Sub) ? -static_cast<uint64_t>(instr.args[1]->imm) : 0;

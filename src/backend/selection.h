@@ -100,7 +100,6 @@ inline bool isConstant(const ir::Instr* value) {
 }
 // Of arithmetic on two operands, other than a division of words.
 Opcode opcodeOf(ir::Op op);
-bool commutes(const ir::Instr& instr);
 bool addsConstant(const ir::Instr* value);
 // What a value for which isOffsetOfOperand() holds adds to its operand.
 int64_t addendOf(const ir::Instr& instr);

@@ -15,7 +15,6 @@ a64::Condition conditionOf(Cond cond) {
 }
 
 bool isSigned(Cond cond) { return cond >= Cond::Lt && cond <= Cond::Gt; }
-bool isBitTest(Cond cond) { return cond == Cond::NoBits || cond == Cond::AnyBits; }
 
 // A comparison of words. There are only those of 32 and of 64 bits, so less is extended first.
 class WordTest {
@@ -30,7 +29,7 @@ class WordTest {
   // If one jump can do without the flags.
   std::optional<JumpTest> asJump() {
     if (!right_.isConstant()) return std::nullopt;
-    if (isBitTest(cond_) && std::has_single_bit<uint64_t>(right_.number))
+    if (testsBits(cond_) && std::has_single_bit<uint64_t>(right_.number))
       return bitIs(cond_ == Cond::AnyBits, std::countr_zero<uint64_t>(right_.number));
     if (right_.number != 0) return std::nullopt;
     if (cond_ == Cond::Lt || cond_ == Cond::Ge) return bitIs(cond_ == Cond::Lt, bits_ - 1);
@@ -40,7 +39,7 @@ class WordTest {
   }
 
   void setFlags() {
-    if (isBitTest(cond_)) return testBits();
+    if (testsBits(cond_)) return testBits();
     const Reg left = extended(left_, kScratch);
     Operand right = right_;
     if (!right.isConstant()) {

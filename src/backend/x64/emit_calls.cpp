@@ -3,23 +3,8 @@
 #include "backend/emit_rules.h"
 
 namespace tusk::backend {
-namespace {
 
 using namespace Xbyak::util;
-
-// For a target whose address is about to lose its meaning.
-Operand inScratch(Emitter& e, const Operand& target) {
-  e.load(kScratch, target);
-  return {.kind = Operand::Kind::Variable, .reg = kScratch};
-}
-
-}  // namespace
-
-void emitCall(Emitter& e, const Instruction& instruction) {
-  e.passInputs(instruction);
-  e.call(instruction.imm);
-  e.takeResults(instruction);
-}
 
 void emitPreservingCall(Emitter& e, const Instruction& instruction) {
   const RegisterSet words = instruction.live & kCallerSaved & kWordRegisters;
@@ -45,32 +30,14 @@ void emitPreservingCall(Emitter& e, const Instruction& instruction) {
   }
 }
 
-void emitCallPhp(Emitter& e, const Instruction& instruction) {
-  Operand target = e.function.inputs(instruction)[0];
-  const Operand& frame = e.function.inputs(instruction)[1];
-  if (e.dependsOn(target, kFramePointer)) target = inScratch(e, target);
-  if (!frame.isFrame()) e.move(e.framePointerSlot(), kFramePointer);
-  e.load(kFramePointer, frame);
+void emitCallTo(Emitter& e, const Operand& target) {
   target.isConstant() ? e.call(target.number) : e.as.call(*e.place(target));
-  if (frame.isFrame()) {
-    e.load(kFramePointer, Operand::frame(-frame.number));
-  } else {
-    e.move(kFramePointer, e.framePointerSlot());
-  }
-  e.takeResults(instruction);
 }
 
-void emitReturn(Emitter& e, const Instruction& instruction) {
-  e.passInputs(instruction);
-  e.dropFrame();
-  e.as.ret();
-}
-
-void emitTailJump(Emitter& e, const Instruction& instruction) {
-  Operand target = e.function.inputs(instruction)[0];
-  if (target.reg == kInSlot) target = inScratch(e, target);
-  e.dropFrame();
+void emitJumpTo(Emitter& e, const Operand& target) {
   target.isConstant() ? e.jump(target.number) : e.as.jmp(*e.place(target));
 }
+
+void emitNativeReturn(Emitter& e) { e.as.ret(); }
 
 }  // namespace tusk::backend

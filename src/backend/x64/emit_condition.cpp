@@ -39,7 +39,7 @@ void testMask(Emitter& e, const Operand& value, int bits, uint64_t mask) {
 }
 
 void compareWords(Emitter& e, Cond cond, int bits, const Operand& left, const Operand& right) {
-  if (cond == Cond::NoBits || cond == Cond::AnyBits) {
+  if (testsBits(cond)) {
     if (right.isConstant()) return testMask(e, left, bits, right.number);
     e.as.test(*e.place(left, bits), gpr(right.reg, bits));
   } else if (!right.isConstant()) {

@@ -7,6 +7,10 @@ namespace {
 
 using ir::Op;
 
+bool commutes(const ir::Instr& instr) {
+  return instr.has(ir::Commutes) || instr.is(Op::FAdd) || instr.is(Op::FMul);
+}
+
 // Uses lea where it does the work of two instructions.
 bool selectAsLea(Selection& s, const ir::Instr& add) {
   const ir::Instr* sum = &add;
