@@ -6,7 +6,6 @@
 #include "runtime/native_stack.h"
 #include "zend/classes.h"
 #include "zend/observers.h"
-#include "zend/oplines.h"
 
 // Calls from C into PHP code, with all the effects of zend_call_function(). Code that is compiled
 // is entered directly.
@@ -19,7 +18,8 @@ class Callback {
   Callback(zend_function* function, zend_object* object, zend_class_entry* calledClass)
       : function_{function}, record_{profile::recordOf(*function)}, self_{calledClass} {
     const zend_op_array& code = function->op_array;
-    stackBytes_ = zend::frameBytesOf(*function, 0);
+    // In line, unlike zend::frameBytesOf(): each call of an iterator's method comes here.
+    stackBytes_ = zend_vm_calc_used_stack(0, function);
     if (object != nullptr && (code.fn_flags & ZEND_ACC_STATIC) == 0) {
       info_ |= ZEND_CALL_HAS_THIS;
       self_ = object;
